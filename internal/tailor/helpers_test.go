@@ -1,0 +1,63 @@
+package tailor_test
+
+import (
+	"strings"
+	"testing"
+
+	jsonpatch "github.com/evanphx/json-patch/v5"
+	"github.com/stretchr/testify/require"
+	appsv1 "k8s.io/api/apps/v1"
+
+	"github.com/csi-tailor/csi-tailor/internal/fixture"
+	"github.com/csi-tailor/csi-tailor/internal/tailor"
+	"github.com/csi-tailor/csi-tailor/rules"
+)
+
+// admitJSON applies the decision's patch as the API server would.
+func admitJSON(t testing.TB, kind string, sent, stored []byte, facts *rules.Facts) ([]byte, tailor.Decision) {
+	t.Helper()
+	request := tailor.Request{Facts: facts}
+	var err error
+	request.Object, err = tailor.Decode(kind, sent)
+	require.NoError(t, err)
+	if stored != nil {
+		request.Stored, err = tailor.Decode(kind, stored)
+		require.NoError(t, err)
+	}
+	decision, err := tailor.Decide(request)
+	require.NoError(t, err)
+	if len(decision.Patch) == 0 {
+		return sent, decision
+	}
+	patch, err := jsonpatch.DecodePatch(fixture.JSON(decision.Patch))
+	require.NoError(t, err)
+	result, err := patch.Apply(sent)
+	require.NoError(t, err)
+	return result, decision
+}
+
+func admit(t testing.TB, sent, stored *appsv1.DaemonSet, facts *rules.Facts) (*appsv1.DaemonSet, tailor.Decision) {
+	t.Helper()
+	var storedJSON []byte
+	if stored != nil {
+		storedJSON = fixture.JSON(stored)
+	}
+	result, decision := admitJSON(t, "DaemonSet", fixture.JSON(sent), storedJSON, facts)
+	return fixture.Decode[*appsv1.DaemonSet](result), decision
+}
+
+func create(t testing.TB, sent *appsv1.DaemonSet, cluster string) *appsv1.DaemonSet {
+	t.Helper()
+	stored, _ := admit(t, sent, nil, fixture.Facts(cluster))
+	return stored
+}
+
+func notices(decision tailor.Decision) string {
+	var lines []string
+	for _, notice := range decision.Plan.Notices {
+		lines = append(lines, notice.String())
+	}
+	return strings.Join(lines, "\n")
+}
+
+func template(ds *appsv1.DaemonSet) string { return string(fixture.JSON(ds.Spec.Template)) }

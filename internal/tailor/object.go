@@ -1,0 +1,103 @@
+package tailor
+
+import (
+	"errors"
+	"fmt"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/json"
+)
+
+// Object is a workload or a StorageClass: one of Template and Class is set.
+type Object struct {
+	Kind     string
+	Meta     *metav1.ObjectMeta
+	Template *corev1.PodTemplateSpec
+	Class    *storagev1.StorageClass
+}
+
+// workloadJSON is what DaemonSets, Deployments and StatefulSets have in common.
+type workloadJSON struct {
+	Metadata metav1.ObjectMeta `json:"metadata"`
+	Spec     struct {
+		Template corev1.PodTemplateSpec `json:"template"`
+	} `json:"spec"`
+}
+
+const classKind = "StorageClass"
+
+// Supports reports whether csi-tailor has rules for a kind.
+func Supports(kind schema.GroupVersionKind) bool {
+	switch kind.GroupVersion() {
+	case appsv1.SchemeGroupVersion:
+		return kind.Kind == "DaemonSet" || kind.Kind == "Deployment" || kind.Kind == "StatefulSet"
+	case storagev1.SchemeGroupVersion:
+		return kind.Kind == classKind
+	}
+	return false
+}
+
+// Decode reads an object of a supported kind from JSON.
+func Decode(kind string, data []byte) (*Object, error) {
+	if len(data) == 0 {
+		return nil, errors.New("the " + kind + " is missing")
+	}
+	if kind == classKind {
+		var class storagev1.StorageClass
+		if err := json.Unmarshal(data, &class); err != nil {
+			return nil, fmt.Errorf("not a valid %s: %w", kind, err)
+		}
+		return FromClass(&class), nil
+	}
+	var workload workloadJSON
+	if err := json.Unmarshal(data, &workload); err != nil {
+		return nil, fmt.Errorf("not a valid %s: %w", kind, err)
+	}
+	return &Object{Kind: kind, Meta: &workload.Metadata, Template: &workload.Spec.Template}, nil
+}
+
+// FromClass wraps a StorageClass.
+func FromClass(class *storagev1.StorageClass) *Object {
+	return &Object{Kind: classKind, Meta: &class.ObjectMeta, Class: class}
+}
+
+// recordText returns the object's record annotation. The object may be nil.
+func (o *Object) recordText() (text string, has bool) {
+	switch {
+	case o == nil:
+	case o.Class != nil:
+		text, has = o.Meta.Annotations[RecordKey]
+	default:
+		text, has = o.Template.Annotations[RecordKey]
+	}
+	return text, has
+}
+
+// HasRecord reports whether the object, which may be nil, has been tailored.
+func (o *Object) HasRecord() bool {
+	_, has := o.recordText()
+	return has
+}
+
+// RecordedRoot returns the root that the object's paths were moved to, if any.
+func (o *Object) RecordedRoot() string {
+	if r, _ := o.record(); r != nil {
+		return r.Root
+	}
+	return ""
+}
+
+// setRecord writes a record into some metadata, or removes it where text is empty.
+func setRecord(meta *metav1.ObjectMeta, text string) {
+	if text != "" {
+		metav1.SetMetaDataAnnotation(meta, RecordKey, text)
+		return
+	}
+	if delete(meta.Annotations, RecordKey); len(meta.Annotations) == 0 {
+		meta.Annotations = nil
+	}
+}

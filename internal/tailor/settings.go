@@ -1,0 +1,117 @@
+package tailor
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/csi-tailor/csi-tailor/rules"
+)
+
+// The annotations and labels that csi-tailor reads.
+const (
+	ModeKey            = "csi-tailor.io/mode"
+	RulesKey           = "csi-tailor.io/rules"
+	KubeletRootKey     = "csi-tailor.io/kubelet-root"
+	KeepStockMountsKey = "csi-tailor.io/keep-stock-mounts"
+	ReplanKey          = "csi-tailor.io/replan"
+	ProvisionerKey     = "csi-tailor.io/provisioner"
+	RecordKey          = "csi-tailor.io/record"
+)
+
+// Mode is a value of ModeKey. Any value but these three is audited.
+type Mode string
+
+// The modes.
+const (
+	Enforce  Mode = "enforce"
+	Audit    Mode = "audit"
+	Disabled Mode = "disabled"
+)
+
+// Mode returns the object's own mode, which overrides its namespace's.
+func (o *Object) Mode() (mode Mode, set bool) {
+	value, set := o.Meta.Annotations[ModeKey]
+	if !set {
+		value, set = o.Meta.Labels[ModeKey]
+	}
+	if !set && o.Template != nil {
+		value, set = o.Template.Annotations[ModeKey]
+	}
+	return Mode(value), set
+}
+
+func (o *Object) setting(key string) (value string, set bool) {
+	if value, set = o.Meta.Annotations[key]; !set && o.Template != nil {
+		value, set = o.Template.Annotations[key]
+	}
+	return value, set
+}
+
+// settings are the annotations that shape a plan.
+type settings struct {
+	rules     []rules.Rule
+	root      string
+	keepStock bool
+	driver    string
+}
+
+func (s settings) equal(other settings) bool {
+	return slices.Equal(s.rules, other.rules) && s.root == other.root && s.keepStock == other.keepStock
+}
+
+func (o *Object) settings() (settings, error) {
+	var s settings
+	var mistakes []string
+	check := func(key string, err error) {
+		if err != nil {
+			mistakes = append(mistakes, fmt.Sprintf("annotation %s: %v", key, err))
+		}
+	}
+	if value, set := o.setting(RulesKey); set {
+		var err error
+		s.rules, err = ParseRules(value)
+		check(RulesKey, err)
+	}
+	if o.Class != nil {
+		s.driver, _ = o.setting(ProvisionerKey)
+	} else {
+		if value, set := o.setting(KubeletRootKey); set {
+			s.root = value
+			check(KubeletRootKey, rules.ValidateRoot(value))
+		}
+		if value, set := o.setting(KeepStockMountsKey); set {
+			var err error
+			if s.keepStock, err = strconv.ParseBool(value); err != nil {
+				check(KeepStockMountsKey, fmt.Errorf(`%.60q is not "true" or "false"`, value))
+			}
+		}
+	}
+	if len(mistakes) > 0 {
+		return settings{}, errors.New(strings.Join(mistakes, "; "))
+	}
+	return s, nil
+}
+
+// ParseRules reads a comma-separated list of rules, and returns them in running order.
+func ParseRules(list string) ([]rules.Rule, error) {
+	var chosen []rules.Rule
+	for name := range strings.SplitSeq(list, ",") {
+		rule := rules.Rule(strings.TrimSpace(name))
+		if !slices.Contains(rules.All(), rule) {
+			return nil, fmt.Errorf("%.60q is not one of the rules %v", rule, rules.All())
+		}
+		chosen = append(chosen, rule)
+	}
+	return intersect(rules.All(), chosen), nil
+}
+
+// intersect returns the rules in both lists, where nil means all.
+func intersect(a, b []rules.Rule) []rules.Rule {
+	if a == nil {
+		return b
+	}
+	return slices.DeleteFunc(slices.Clone(a), func(rule rules.Rule) bool { return b != nil && !slices.Contains(b, rule) })
+}

@@ -1,0 +1,16 @@
+# The annotation beats detection.
+# cluster: mixed
+apiVersion: apps/v1
+kind: DaemonSet
+metadata:
+  name: example
+  annotations:
+    csi-tailor.io/kubelet-root: /data/kubelet
+spec:
+  template:
+    spec:
+      containers:
+        - name: plugin
+          volumeMounts: [{name: pods, mountPath: /var/lib/kubelet/pods, mountPropagation: Bidirectional}]
+      volumes:
+        - {name: pods, hostPath: {path: /var/lib/kubelet/pods}}

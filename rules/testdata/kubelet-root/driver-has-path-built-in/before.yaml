@@ -1,0 +1,15 @@
+# One optional feature of the SMB driver needs more.
+# cluster: microk8s
+apiVersion: apps/v1
+kind: DaemonSet
+metadata:
+  name: example
+spec:
+  template:
+    spec:
+      containers:
+        - name: plugin
+          volumeMounts: [{name: pods, mountPath: /var/lib/kubelet/pods, mountPropagation: Bidirectional}]
+      volumes:
+        - {name: pods, hostPath: {path: /var/lib/kubelet/pods}}
+        - {name: socket, hostPath: {path: /var/lib/kubelet/plugins/smb.csi.k8s.io}}

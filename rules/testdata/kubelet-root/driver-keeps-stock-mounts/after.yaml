@@ -1,0 +1,26 @@
+apiVersion: apps/v1
+kind: DaemonSet
+metadata:
+  name: example
+spec:
+  template:
+    spec:
+      containers:
+      - envFrom:
+        - configMapRef:
+            name: settings
+        name: plugin
+        volumeMounts:
+        - mountPath: /var/lib/kubelet/pods
+          mountPropagation: Bidirectional
+          name: pods
+        - mountPath: /var/snap/microk8s/common/var/lib/kubelet/pods
+          mountPropagation: Bidirectional
+          name: pods
+      volumes:
+      - hostPath:
+          path: /var/snap/microk8s/common/var/lib/kubelet/pods
+        name: pods
+      - hostPath:
+          path: /var/snap/microk8s/common/var/lib/kubelet/plugins_registry/storageos
+        name: socket

@@ -1,0 +1,16 @@
+# StorageOS takes its stock socket path from a ConfigMap.
+# cluster: microk8s
+apiVersion: apps/v1
+kind: DaemonSet
+metadata:
+  name: example
+spec:
+  template:
+    spec:
+      containers:
+        - name: plugin
+          envFrom: [{configMapRef: {name: settings}}]
+          volumeMounts: [{name: pods, mountPath: /var/lib/kubelet/pods, mountPropagation: Bidirectional}]
+      volumes:
+        - {name: pods, hostPath: {path: /var/lib/kubelet/pods}}
+        - {name: socket, hostPath: {path: /var/lib/kubelet/plugins_registry/storageos}}

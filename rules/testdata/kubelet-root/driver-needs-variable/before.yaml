@@ -1,0 +1,16 @@
+# Alibaba's driver checks paths against KUBELET_ROOT_DIR.
+# cluster: microk8s
+apiVersion: apps/v1
+kind: DaemonSet
+metadata:
+  name: example
+spec:
+  template:
+    spec:
+      containers:
+        - name: renamed-plugin
+          volumeMounts: [{name: root, mountPath: /var/lib/kubelet/, mountPropagation: Bidirectional}]
+        - name: sidecar
+      volumes:
+        - {name: root, hostPath: {path: /var/lib/kubelet}}
+        - {name: socket, hostPath: {path: /var/lib/kubelet/csi-plugins/diskplugin.csi.alibabacloud.com}}

@@ -1,0 +1,15 @@
+# The author may know better.
+# cluster: microk8s
+apiVersion: apps/v1
+kind: DaemonSet
+metadata:
+  name: example
+spec:
+  template:
+    spec:
+      containers:
+        - name: plugin
+          volumeMounts: [{name: pods, mountPath: /var/lib/kubelet/pods, mountPropagation: Bidirectional}]
+      volumes:
+        - {name: pods, hostPath: {path: /var/lib/kubelet/pods}}
+        - {name: registry, hostPath: {path: /data/node/plugins_registry}}

@@ -1,0 +1,22 @@
+apiVersion: apps/v1
+kind: DaemonSet
+metadata:
+  annotations:
+    csi-tailor.io/keep-stock-mounts: "true"
+  name: example
+spec:
+  template:
+    spec:
+      containers:
+      - name: plugin
+        volumeMounts:
+        - mountPath: /var/lib/kubelet/pods
+          mountPropagation: Bidirectional
+          name: pods
+        - mountPath: /var/snap/microk8s/common/var/lib/kubelet/pods
+          mountPropagation: Bidirectional
+          name: pods
+      volumes:
+      - hostPath:
+          path: /var/snap/microk8s/common/var/lib/kubelet/pods
+        name: pods

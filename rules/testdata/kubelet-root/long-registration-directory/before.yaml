@@ -1,0 +1,15 @@
+# A short subdirectory replaces it.
+# cluster: microk8s
+apiVersion: apps/v1
+kind: DaemonSet
+metadata:
+  name: example
+spec:
+  template:
+    spec:
+      containers:
+        - name: registrar
+          args: [-kubelet-registration-path, /var/lib/kubelet/plugins/certificates.example.test/csi.sock]
+          volumeMounts: [{name: registration, mountPath: /registration}]
+      volumes:
+        - {name: registration, hostPath: {path: /var/lib/kubelet/plugins_registry/certificates.example.test-reg.sock, type: Directory}}

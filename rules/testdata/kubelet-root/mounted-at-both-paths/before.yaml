@@ -1,0 +1,14 @@
+# No mount is doubled.
+# cluster: microk8s
+apiVersion: apps/v1
+kind: DaemonSet
+metadata:
+  name: example
+spec:
+  template:
+    spec:
+      containers:
+        - name: plugin
+          volumeMounts: [{name: pods, mountPath: /var/lib/kubelet/pods}, {name: pods, mountPath: /var/snap/microk8s/common/var/lib/kubelet/pods}]
+      volumes:
+        - {name: pods, hostPath: {path: /var/lib/kubelet/pods}}

@@ -1,0 +1,14 @@
+# There is nothing to learn the root from.
+# cluster: empty
+apiVersion: apps/v1
+kind: DaemonSet
+metadata:
+  name: example
+spec:
+  template:
+    spec:
+      containers:
+        - name: plugin
+          volumeMounts: [{name: pods, mountPath: /var/lib/kubelet/pods, mountPropagation: Bidirectional}]
+      volumes:
+        - {name: pods, hostPath: {path: /var/lib/kubelet/pods}}

@@ -1,0 +1,19 @@
+apiVersion: apps/v1
+kind: DaemonSet
+metadata:
+  name: example
+spec:
+  template:
+    spec:
+      containers:
+      - name: plugin
+        volumeMounts:
+        - mountPath: /var/snap/microk8s/common/var/lib/kubelet/pods
+          mountPropagation: Bidirectional
+          name: pods
+      nodeSelector:
+        pool: a
+      volumes:
+      - hostPath:
+          path: /var/snap/microk8s/common/var/lib/kubelet/pods
+        name: pods

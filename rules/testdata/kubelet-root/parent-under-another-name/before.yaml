@@ -1,0 +1,15 @@
+# /data/kubelet has no prefix to replace.
+# cluster: k0s
+apiVersion: apps/v1
+kind: DaemonSet
+metadata:
+  name: example
+spec:
+  template:
+    spec:
+      containers:
+        - name: plugin
+          args: [--pods=/data/kubelet/pods]
+          volumeMounts: [{name: lib, mountPath: /data, mountPropagation: Bidirectional}]
+      volumes:
+        - {name: lib, hostPath: {path: /var/lib}}

@@ -1,0 +1,19 @@
+apiVersion: apps/v1
+kind: DaemonSet
+metadata:
+  name: example
+spec:
+  template:
+    spec:
+      containers:
+      - args:
+        - /var/snap/microk8s/common/var/lib/kubelet/pods,/var/snap/microk8s/common/var/lib/kubelet/plugins
+        name: plugin
+        volumeMounts:
+        - mountPath: /var/snap/microk8s/common/var/lib/kubelet/pods
+          mountPropagation: Bidirectional
+          name: pods
+      volumes:
+      - hostPath:
+          path: /var/snap/microk8s/common/var/lib/kubelet/pods
+        name: pods

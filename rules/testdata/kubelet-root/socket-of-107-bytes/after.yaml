@@ -1,0 +1,20 @@
+apiVersion: apps/v1
+kind: DaemonSet
+metadata:
+  name: example
+spec:
+  template:
+    spec:
+      containers:
+      - args:
+        - -kubelet-registration-path
+        - /var/snap/microk8s/common/var/lib/kubelet/plugins/a/ssssssssssssssssssssssssssssssssssssssssssssssssss.sock
+        name: registrar
+        volumeMounts:
+        - mountPath: /registration
+          name: registration
+      volumes:
+      - hostPath:
+          path: /var/snap/microk8s/common/var/lib/kubelet/plugins_registry
+          type: Directory
+        name: registration

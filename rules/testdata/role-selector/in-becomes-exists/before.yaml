@@ -1,0 +1,15 @@
+# An In of only role values means Exists.
+# cluster: k3s
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: example
+spec:
+  template:
+    spec:
+      affinity:
+        nodeAffinity:
+          requiredDuringSchedulingIgnoredDuringExecution:
+            nodeSelectorTerms:
+              - matchExpressions: [{key: node-role.kubernetes.io/control-plane, operator: In, values: [""]}]
+      containers: [{name: controller}]

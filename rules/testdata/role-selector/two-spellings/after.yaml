@@ -1,0 +1,22 @@
+# role-selector: nodeSelector: no node has the required role and meets the other constraints, so no pod can be scheduled; managed clusters have no control-plane nodes. Drop the role from the manifest, or label a node
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: example
+spec:
+  template:
+    spec:
+      affinity:
+        nodeAffinity:
+          requiredDuringSchedulingIgnoredDuringExecution:
+            nodeSelectorTerms:
+            - matchExpressions:
+              - key: node-role.kubernetes.io/control-plane
+                operator: Exists
+            - matchExpressions:
+              - key: node-role.kubernetes.io/master
+                operator: Exists
+      containers:
+      - name: controller
+      nodeSelector:
+        disk: ssd

@@ -1,0 +1,137 @@
+package webhook
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"k8s.io/utils/ptr"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
+
+	"github.com/csi-tailor/csi-tailor/internal/tailor"
+	"github.com/csi-tailor/csi-tailor/rules"
+)
+
+// review is one admission request and what became of it.
+type review struct {
+	request admission.Request
+	// mode is Enforce or Audit.
+	mode     tailor.Mode
+	decision tailor.Decision
+	err      error
+	// remarks concern the opt-in, and auditHint goes with an audit that found something.
+	remarks   []string
+	auditHint string
+}
+
+const (
+	outcomeError   = "error"
+	outcomeRefused = "refused"
+)
+
+func (r *review) outcome() string {
+	switch {
+	case r.err != nil:
+		return outcomeError
+	case r.decision.Outcome == tailor.Unchanged && len(r.refusals()) > 0:
+		return outcomeRefused
+	}
+	return string(r.decision.Outcome)
+}
+
+func (r *review) refusals() []rules.Notice {
+	return slices.DeleteFunc(slices.Clone(r.decision.Plan.Notices), func(n rules.Notice) bool { return !n.Refused })
+}
+
+func (r *review) respond() admission.Response {
+	response := admission.Allowed("")
+	notices := r.decision.Plan.Notices
+	switch {
+	case r.mode == tailor.Audit:
+	case errors.Is(r.err, errNotReady):
+		return admission.Errored(http.StatusServiceUnavailable, r.err)
+	case r.err != nil:
+		return admission.Errored(http.StatusBadRequest, r.err)
+	case r.decision.Outcome == tailor.Denied:
+		return admission.Denied(notices[len(notices)-1].String())
+	default:
+		response.Patches = r.decision.Patch
+	}
+
+	changes := r.changes()
+	response.Warnings = r.warnings(changes)
+	response.AuditAnnotations = map[string]string{"mode": string(r.mode), "outcome": r.outcome()}
+	for key, lines := range map[string][]string{"changes": changes, "notices": noticeLines(notices)} {
+		if len(lines) > 0 {
+			response.AuditAnnotations[key] = clip(strings.Join(lines, " | "), maxAnnotationLength)
+		}
+	}
+	return response
+}
+
+// changes sums up the edits, a line for each reason.
+func (r *review) changes() []string {
+	verb := "changed"
+	if r.mode == tailor.Audit {
+		verb = "would change"
+	}
+	var firsts []rules.Edit
+	counts := map[string]int{}
+	for _, edit := range r.decision.Plan.Edits {
+		if counts[edit.Reason]++; counts[edit.Reason] == 1 {
+			firsts = append(firsts, edit)
+		}
+	}
+	var lines []string
+	for _, edit := range firsts {
+		fields := edit.Field.String()
+		if others := counts[edit.Reason] - 1; others > 0 {
+			fields += fmt.Sprintf(" and %d more", others)
+		}
+		lines = append(lines, fmt.Sprintf("%s %s %s: %s", edit.Rule, verb, fields, edit.Reason))
+	}
+	if r.decision.Outcome == tailor.Restored {
+		lines = append(lines, "the author's version is back, with no record; if the manifest names the real root itself, apply it once more")
+	}
+	return lines
+}
+
+func noticeLines(notices []rules.Notice) []string {
+	lines := make([]string, len(notices))
+	for i, notice := range notices {
+		lines[i] = notice.String()
+	}
+	return lines
+}
+
+// log writes one line a request. Of the object it holds only what we change.
+func (r *review) log(ctx context.Context) {
+	values := []any{
+		"kind", r.request.Kind.Kind, "operation", r.request.Operation, "dryRun", ptr.Deref(r.request.DryRun, false),
+		"mode", r.mode, "outcome", r.outcome(),
+	}
+	if r.err != nil {
+		log.FromContext(ctx).Error(r.err, "review failed", values...)
+		return
+	}
+	var fields []string
+	for _, edit := range r.decision.Plan.Edits {
+		fields = append(fields, edit.Field.String())
+	}
+	for key, lines := range map[string][]string{"changes": r.changes(), "fields": fields, "notices": append(noticeLines(r.decision.Plan.Notices), r.remarks...)} {
+		if len(lines) > 0 {
+			values = append(values, key, lines)
+		}
+	}
+	if r.mode == tailor.Audit && len(r.decision.Patch) > 0 {
+		if patch, err := json.Marshal(r.decision.Patch); err == nil {
+			values = append(values, "patch", json.RawMessage(patch))
+		}
+	}
+	log.FromContext(ctx).Info("reviewed", values...)
+}

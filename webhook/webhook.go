@@ -1,0 +1,119 @@
+// Package webhook serves csi-tailor's decisions as a mutating admission webhook.
+package webhook
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	admissionv1 "k8s.io/api/admission/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
+
+	"github.com/csi-tailor/csi-tailor/internal/tailor"
+	"github.com/csi-tailor/csi-tailor/rules"
+)
+
+// Options configures the webhook.
+type Options struct {
+	// Facts returns the cluster's facts from memory, or nil until they have loaded.
+	Facts func() *rules.Facts
+	// AuditOnly audits every object that is not tailored already.
+	AuditOnly bool
+}
+
+// Handlers returns the webhook's handlers by URL path. A review does not carry
+// its namespace's labels, so the path says how the object opted in; the chart's
+// MutatingWebhookConfiguration sends each object to at most one.
+func Handlers(options Options) map[string]http.Handler {
+	registerMetrics()
+	handlers := map[string]http.Handler{}
+	for path, e := range map[string]entry{
+		"/mutate/enforce":           {enforces: true},
+		"/mutate/audit":             {},
+		"/mutate/namespace-enforce": {enforces: true},
+		"/mutate/namespace-audit":   {byNamespace: true},
+	} {
+		e.Options = options
+		handlers[path] = &admission.Webhook{Handler: e}
+	}
+	return handlers
+}
+
+// entry handles one entry of the webhook configuration.
+type entry struct {
+	Options
+	enforces, byNamespace bool
+}
+
+// Handle implements admission.Handler.
+func (e entry) Handle(ctx context.Context, request admission.Request) admission.Response {
+	start := time.Now()
+	r := &review{request: request, mode: tailor.Audit}
+	if e.enforces && !e.AuditOnly {
+		r.mode = tailor.Enforce
+	}
+	r.err = e.decide(r)
+	response := r.respond()
+	r.log(ctx)
+	r.count(time.Since(start))
+	return response
+}
+
+// errNotReady is the one failure that is not the request's fault.
+var errNotReady = errors.New("the cluster's facts have not loaded yet; try again")
+
+func (e entry) decide(r *review) (err error) {
+	// controller-runtime would answer a panic with an error, which denies even an audited write.
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("internal error: %v", cause)
+		}
+	}()
+	request := r.request
+	r.decision.Outcome = tailor.Unchanged
+	if request.Kind.Kind == "" {
+		return errors.New("the review has no request, or its request has no kind")
+	}
+	isWrite := request.Operation == admissionv1.Create || request.Operation == admissionv1.Update
+	if !isWrite || request.SubResource != "" || !tailor.Supports(schema.GroupVersionKind(request.Kind)) {
+		return nil
+	}
+
+	var write tailor.Request
+	if write.Object, err = tailor.Decode(request.Kind.Kind, request.Object.Raw); err != nil {
+		return fmt.Errorf("request.object: %w", err)
+	}
+	if request.Operation == admissionv1.Update {
+		if write.Stored, err = tailor.Decode(request.Kind.Kind, request.OldObject.Raw); err != nil {
+			return fmt.Errorf("request.oldObject: %w", err)
+		}
+	}
+	e.chooseMode(r, write)
+	if write.Facts = e.Facts(); write.Facts == nil {
+		return errNotReady
+	}
+	r.decision, err = tailor.Decide(write)
+	return err
+}
+
+func (e entry) chooseMode(r *review, write tailor.Request) {
+	const modes = "enforce, audit or disabled"
+	own, set := write.Object.Mode()
+	tailored := write.Object.HasRecord() || write.Stored.HasRecord()
+	switch {
+	case e.enforces && tailored:
+		r.mode = tailor.Enforce
+	case set && own != tailor.Enforce:
+		r.mode = tailor.Audit
+	}
+	switch {
+	case set && own != tailor.Enforce && own != tailor.Audit && own != tailor.Disabled:
+		r.remarks = append(r.remarks, fmt.Sprintf("%s is %.40q, which counts as audit; use %s", tailor.ModeKey, own, modes))
+	case e.byNamespace:
+		// The label's value does not reach us, so a typo looks like audit.
+		r.auditHint = fmt.Sprintf("audited by the namespace's label %s, which takes %s", tailor.ModeKey, modes)
+	}
+}

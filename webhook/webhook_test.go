@@ -1,0 +1,134 @@
+package webhook_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+	"unicode"
+
+	"github.com/go-logr/logr"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	admissionv1 "k8s.io/api/admission/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/csi-tailor/csi-tailor/internal/fixture"
+	"github.com/csi-tailor/csi-tailor/rules"
+	"github.com/csi-tailor/csi-tailor/webhook"
+)
+
+func init() { log.SetLogger(logr.FromSlogHandler(slog.DiscardHandler)) }
+
+func reviewOf(object []byte) []byte {
+	return fixture.JSON(admissionv1.AdmissionReview{
+		TypeMeta: metav1.TypeMeta{APIVersion: "admission.k8s.io/v1", Kind: "AdmissionReview"},
+		Request: &admissionv1.AdmissionRequest{
+			UID: "1", Operation: admissionv1.Create, Kind: metav1.GroupVersionKind{Group: "apps", Version: "v1", Kind: "DaemonSet"},
+			Object: runtime.RawExtension{Raw: object},
+		},
+	})
+}
+
+func post(t testing.TB, facts func() *rules.Facts, entry string, body []byte) *admissionv1.AdmissionResponse {
+	request := httptest.NewRequestWithContext(t.Context(), http.MethodPost, "/", bytes.NewReader(body))
+	request.Header.Set("Content-Type", "application/json")
+	recorder := httptest.NewRecorder()
+	webhook.Handlers(webhook.Options{Facts: facts})["/mutate/"+entry].ServeHTTP(recorder, request)
+	var review admissionv1.AdmissionReview
+	require.NoError(t, json.Unmarshal(recorder.Body.Bytes(), &review))
+	return review.Response
+}
+
+func microK8s() *rules.Facts { return fixture.Facts("microk8s") }
+
+var badReviews = map[string]string{
+	"": "has no request", "{": "json parse error", "{}": "has no request",
+	string(reviewOf(nil)): "the DaemonSet is missing",
+	string(reviewOf([]byte(`{"spec":{"template":{"spec":{"volumes":7}}}}`))): "spec.template.spec.volumes",
+	strings.Replace(string(reviewOf([]byte("{}"))), "CREATE", "UPDATE", 1):   "request.oldObject",
+}
+
+func TestMalformedReviewsNameTheCause(t *testing.T) {
+	for body, cause := range badReviews {
+		response := post(t, microK8s, "enforce", []byte(body))
+		assert.False(t, response.Allowed, body)
+		assert.Contains(t, response.Result.Message, cause)
+	}
+	response := post(t, microK8s, "enforce", bytes.Repeat([]byte(" "), 8<<20))
+	assert.Contains(t, response.Result.Message, "too large")
+}
+
+func TestAuditNeverAnswersWithAnError(t *testing.T) {
+	damaged := fixture.Driver()
+	damaged.Spec.Template.Annotations = map[string]string{"csi-tailor.io/record": "{"}
+	for cause, c := range map[string]struct {
+		facts  func() *rules.Facts
+		object []byte
+	}{
+		"not a valid DaemonSet": {microK8s, []byte(`{"spec":7}`)},
+		"have not loaded":       {func() *rules.Facts { return nil }, fixture.JSON(fixture.Driver())},
+		"internal error":        {func() *rules.Facts { panic("a bug") }, fixture.JSON(fixture.Driver())},
+		"cannot be read":        {microK8s, fixture.JSON(damaged)},
+	} {
+		for _, entry := range []string{"audit", "namespace-audit"} {
+			response := post(t, c.facts, entry, reviewOf(c.object))
+			assert.True(t, response.Allowed, cause)
+			assert.Empty(t, response.Patch)
+			assert.Contains(t, strings.Join(response.Warnings, " "), cause)
+		}
+		response := post(t, c.facts, "enforce", reviewOf(c.object))
+		assert.False(t, response.Allowed, cause)
+		assert.Contains(t, response.Result.Message, cause)
+	}
+}
+
+func TestChangesAreExplained(t *testing.T) {
+	response := post(t, microK8s, "enforce", reviewOf(fixture.JSON(fixture.Driver())))
+	const line = "kubelet-root changed volumes[socket].hostPath.path and 7 more: the kubelet's root is " +
+		fixture.MicroK8sRoot + " (microk8s, by label microk8s.io/cluster=true)"
+	assert.Contains(t, response.Warnings, "csi-tailor: "+line)
+	assert.Contains(t, response.AuditAnnotations["changes"], line)
+	assert.Equal(t, "tailored", response.AuditAnnotations["outcome"])
+}
+
+func checkWarnings(t *testing.T, warnings []string) {
+	require.LessOrEqual(t, len(warnings), 12)
+	for _, warning := range warnings {
+		require.LessOrEqual(t, len(warning), 256)
+		require.False(t, strings.ContainsFunc(warning, unicode.IsControl), warning)
+	}
+}
+
+func TestWarningsAreBoundedText(t *testing.T) {
+	driver := fixture.Driver()
+	for i := range 100 {
+		driver.Spec.Template.Spec.Containers = append(driver.Spec.Template.Spec.Containers, corev1.Container{
+			Name: fmt.Sprint(i, "\x1b[2J\n", strings.Repeat("é", 300)), Args: []string{"/elsewhere/var/lib/kubelet/" + strings.Repeat("a", 300)},
+		})
+	}
+	response := post(t, microK8s, "enforce", reviewOf(fixture.JSON(driver)))
+	checkWarnings(t, response.Warnings)
+	assert.Contains(t, response.Warnings[11], "more warnings are in csi-tailor's log")
+	assert.Contains(t, strings.Join(response.Warnings, ""), "change it by hand if it is", "the remedy survives")
+}
+
+func FuzzHandler(f *testing.F) {
+	for body := range badReviews {
+		f.Add([]byte(body))
+	}
+	f.Add(reviewOf(fixture.JSON(fixture.Driver())))
+	facts := microK8s()
+	f.Fuzz(func(t *testing.T, body []byte) {
+		response := post(t, func() *rules.Facts { return facts }, "enforce", body)
+		checkWarnings(t, response.Warnings)
+		require.NotContains(t, response.Result.Message, "internal error")
+	})
+}
