@@ -96,7 +96,7 @@ func (r *review) changes() []string {
 		lines = append(lines, fmt.Sprintf("%s %s %s: %s", edit.Rule, verb, fields, edit.Reason))
 	}
 	if r.decision.Outcome == tailor.Restored {
-		lines = append(lines, "the author's version is back, with no record; if the manifest names the real root itself, apply it once more")
+		lines = append(lines, "no longer tailored: the author's version is stored, with no record")
 	}
 	return lines
 }

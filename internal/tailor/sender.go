@@ -125,6 +125,31 @@ func (w *sender) identify(object, stored *Object, s signs) bool {
 	return false
 }
 
+// helmKept reports whether Helm has just disabled the object and yet left moved
+// paths in place. Helm 3 sends only differences, but always all of them.
+func (d *decider) helmKept(pod *indexedPod, s signs) bool {
+	if was, _ := d.Stored.Mode(); was == Disabled {
+		return false
+	}
+	return slices.ContainsFunc(d.Object.Meta.ManagedFields, func(entry metav1.ManagedFieldsEntry) bool {
+		fields := fieldsOf(entry)
+		return fields.Has(fieldpath.MakePathOrDie("metadata", "annotations", "meta.helm.sh/release-name")) &&
+			fields.Has(d.Object.modePath()) &&
+			slices.ContainsFunc(s.kept, func(f rules.Field) bool { return fields.Has(managedPath(pod.PodSpec, f)) })
+	})
+}
+
+// modePath returns the field that Mode reads.
+func (o *Object) modePath() fieldpath.Path {
+	if metav1.HasAnnotation(*o.Meta, ModeKey) {
+		return fieldpath.MakePathOrDie("metadata", "annotations", ModeKey)
+	}
+	if metav1.HasLabel(*o.Meta, ModeKey) {
+		return fieldpath.MakePathOrDie("metadata", "labels", ModeKey)
+	}
+	return fieldpath.MakePathOrDie("spec", "template", "metadata", "annotations", ModeKey)
+}
+
 func fieldsOf(entry metav1.ManagedFieldsEntry) *fieldpath.Set {
 	set := &fieldpath.Set{}
 	if entry.FieldsV1 == nil || set.FromJSON(entry.FieldsV1.GetRawReader()) != nil {

@@ -38,8 +38,8 @@ func (d *decider) witnessFor(pod *indexedPod) witness {
 	}
 	signs := d.stored.signsIn(pod, &d.Stored.Template.Spec)
 	w := d.findSender(pod, signs)
-	if d.disabled() && !d.Object.HasRecord() && !signs.twins {
-		return overwrite{w}
+	if d.disabled() && (!d.Object.HasRecord() && !signs.twins || d.helmKept(pod, signs)) {
+		return farewell{w, pod, d.stored}
 	}
 	return w
 }
@@ -96,10 +96,23 @@ func (w appliedManifest) dropped(field rules.Field) (dropped, certain bool) {
 	return had && !has, true
 }
 
-// overwrite is the witness of a template that is replaced and disabled at
-// once. Its paths are the author's, who may have just written the real root.
-type overwrite struct{ witness }
+// farewell is the witness of a whole manifest that says disabled. Real paths
+// in it are the author's, who has put the fix into the driver's own values;
+// restoring the stock ones would break the driver.
+type farewell struct {
+	witness
+	pod    *indexedPod
+	record *record
+}
 
-func (w overwrite) wrote(field rules.Field, value string) bool {
-	return field.Kind != rules.NodeAffinity && field.Kind != rules.Tolerations || w.witness.wrote(field, value)
+func (w farewell) wrote(field rules.Field, value string) bool {
+	switch field.Kind {
+	case rules.NodeAffinity, rules.Tolerations:
+		return w.witness.wrote(field, value)
+	case rules.VolumeMount:
+		stock, _ := w.record.revert(pathChange{}, field.Name)
+		return !w.pod.hasMount(field.Container, stock)
+	default:
+		return true
+	}
 }

@@ -1,0 +1,41 @@
+{{- define "csi-tailor.name" -}}
+{{- ternary .Release.Name (printf "%s-csi-tailor" .Release.Name) (contains "csi-tailor" .Release.Name) | trunc 52 | trimSuffix "-" -}}
+{{- end -}}
+
+{{- define "csi-tailor.selector" -}}
+app.kubernetes.io/name: csi-tailor
+app.kubernetes.io/instance: {{ .Release.Name | quote }}
+{{- end -}}
+
+{{- define "csi-tailor.labels" -}}
+{{ include "csi-tailor.selector" . }}
+app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
+{{- end -}}
+
+{{/* The metadata of a namespaced object; its labels come last, so that callers can add to them. */}}
+{{- define "csi-tailor.metadata" -}}
+name: {{ include "csi-tailor.name" . }}
+namespace: {{ .Release.Namespace | quote }}
+labels:
+  {{- include "csi-tailor.labels" . | nindent 2 }}
+{{- end -}}
+
+{{- define "csi-tailor.dnsName" -}}
+{{ include "csi-tailor.name" . }}.{{ .Release.Namespace }}.svc
+{{- end -}}
+
+{{- define "csi-tailor.subjects" -}}
+subjects:
+  - kind: ServiceAccount
+    name: {{ include "csi-tailor.name" . }}
+    namespace: {{ .Release.Namespace | quote }}
+{{- end -}}
+
+{{/* Seconds in a duration such as 1h30m. */}}
+{{- define "csi-tailor.seconds" -}}
+{{- $total := 0 -}}
+{{- range regexFindAll "[0-9]+[hms]" . -1 -}}
+{{- $total = add $total (mul (regexFind "[0-9]+" . | atoi) (get (dict "h" 3600 "m" 60 "s" 1) (regexFind "[hms]" .))) -}}
+{{- end -}}
+{{- $total -}}
+{{- end -}}

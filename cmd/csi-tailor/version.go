@@ -1,0 +1,31 @@
+package main
+
+import (
+	"fmt"
+	"runtime"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+)
+
+// version is set by make; go install leaves it to the module's version.
+var version string
+
+func currentVersion() string {
+	if info, known := debug.ReadBuildInfo(); version == "" && known {
+		return info.Main.Version
+	}
+	return version
+}
+
+func newVersionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "version",
+		Short: "Print the version",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			_, err := fmt.Fprintf(cmd.OutOrStdout(), "csi-tailor %s %s/%s\n", currentVersion(), runtime.GOOS, runtime.GOARCH)
+			return err
+		},
+	}
+}

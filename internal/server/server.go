@@ -1,0 +1,122 @@
+// Package server runs the webhook with its facts, certificates, probes and metrics.
+package server
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/go-logr/logr"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	"sigs.k8s.io/controller-runtime/pkg/healthz"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/metrics"
+	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+	crwebhook "sigs.k8s.io/controller-runtime/pkg/webhook"
+
+	"github.com/csi-tailor/csi-tailor/internal/certs"
+	"github.com/csi-tailor/csi-tailor/internal/cluster"
+	"github.com/csi-tailor/csi-tailor/internal/tailor"
+	"github.com/csi-tailor/csi-tailor/webhook"
+)
+
+// Run serves until the context ends, and then drains.
+func Run(ctx context.Context, options Options, log logr.Logger) error {
+	config, err := restConfig(options.Kubeconfig)
+	if err != nil {
+		return fmt.Errorf("finding the cluster: %w", err)
+	}
+	client, err := kubernetes.NewForConfig(config)
+	if err != nil {
+		return err
+	}
+	certificates := certs.SelfManaged(config, client, options.managed())
+	if options.CertDir != "" {
+		if certificates, err = certs.FromFiles(options.CertDir); err != nil {
+			return err
+		}
+	}
+	facts := cluster.NewWatcher(client, options.Overrides)
+	metrics.Registry.MustRegister(facts, certs.ExpiryMetric(certificates))
+
+	server := crwebhook.NewServer(crwebhook.Options{
+		Host: options.BindAddress, Port: options.Port,
+		TLSOpts: []func(*tls.Config){func(c *tls.Config) { c.GetCertificate = certificates.GetCertificate }},
+	})
+	for path, handler := range webhook.Handlers(webhook.Options{Facts: facts.Facts, AuditOnly: options.Mode == string(tailor.Audit)}) {
+		server.Register(path, closeWhenDone(ctx, handler))
+	}
+	mgr, err := manager.New(config, manager.Options{
+		Logger: log, WebhookServer: server, HealthProbeBindAddress: options.HealthAddress,
+		Metrics:     metricsserver.Options{BindAddress: options.MetricsAddress},
+		BaseContext: func() context.Context { return logr.NewContext(context.WithoutCancel(ctx), log) },
+	})
+	if err != nil {
+		return err
+	}
+	// The manager runs its webhook server only once it has been asked for it.
+	server = mgr.GetWebhookServer()
+	ready := func(request *http.Request) error {
+		if ctx.Err() != nil {
+			return errors.New("shutting down")
+		}
+		if facts.Facts() == nil {
+			return errors.New("the cluster's facts have not loaded")
+		}
+		if _, err := certificates.GetCertificate(nil); err != nil {
+			return err
+		}
+		return server.StartedChecker()(request)
+	}
+	err = errors.Join(mgr.Add(facts), mgr.Add(certificates),
+		mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("webhook", logFailures(log, ready)))
+	if err != nil {
+		return err
+	}
+
+	// The API server goes on sending for a moment after a pod starts to terminate.
+	running, stop := context.WithCancel(context.WithoutCancel(ctx))
+	defer stop()
+	context.AfterFunc(ctx, func() { time.AfterFunc(options.ShutdownDelay, stop) })
+	return mgr.Start(running)
+}
+
+// closeWhenDone has the API server take its next request to another replica.
+func closeWhenDone(ctx context.Context, next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if ctx.Err() != nil {
+			w.Header().Set("Connection", "close")
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+// logFailures says why a replica is not ready, which /readyz withholds.
+func logFailures(log logr.Logger, check healthz.Checker) healthz.Checker {
+	return func(request *http.Request) error {
+		err := check(request)
+		if err != nil {
+			log.Info("not ready", "reason", err.Error())
+		}
+		return err
+	}
+}
+
+func restConfig(kubeconfig string) (*rest.Config, error) {
+	loading := clientcmd.NewDefaultClientConfigLoadingRules()
+	loading.ExplicitPath = kubeconfig
+	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(loading, nil).ClientConfig()
+	if err != nil {
+		return nil, err
+	}
+	config.ContentType = runtime.ContentTypeProtobuf
+	// The default limit would add seconds to paging through thousands of Nodes.
+	config.QPS, config.Burst = 50, 100
+	return config, nil
+}
