@@ -1,28 +1,59 @@
 # Each target installs the pinned tools that it needs into .cache.
 
-VERSION ?= $(shell sed -n 's/^appVersion: //p' charts/csi-tailor/Chart.yaml)
+APP_VERSION := $(shell sed -n 's/^appVersion: //p' charts/csi-tailor/Chart.yaml)
+LOCAL_IMAGE := localhost/csi-tailor
+IMAGE ?= $(LOCAL_IMAGE):$(APP_VERSION)
+ARCHS ?= amd64 arm64
+PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
+DIST ?= dist
 # RACE=1 turns on the race detector, which needs a C compiler.
 RACE ?=
 
 export CGO_ENABLED := $(if $(RACE),1,0)
-export GOFLAGS := $(shell go env GOFLAGS) -trimpath
+export GOFLAGS := $(filter-out -trimpath,$(shell go env GOFLAGS)) -trimpath
+BUILD := CGO_ENABLED=0 go build -ldflags '-s -w -X main.version=$(APP_VERSION)'
 TEST := go test $(if $(RACE),-race) -count=1 -timeout=40m
 
-.PHONY: build demo test tools lint
+.PHONY: build demo test test-release e2e tools lint generate image push dist FORCE
 
 build: ## Build bin/csi-tailor
-	go build -ldflags '-X main.version=$(VERSION)' -o bin/ ./cmd/csi-tailor
+	$(BUILD) -o bin/ ./cmd/csi-tailor
 
 demo: tools ## Show the webhook at work on a throwaway API server
 	@go run ./e2e/demo
 
-test: tools ## Run the unit tests and the API server tests
+test: tools ## Run the unit tests and the API server tests; KUBERNETES_VERSION=1.29 picks the oldest release
 	@test -d ../shared/corpus || echo 'WARNING: there is no ../shared/corpus, so the tests on upstream drivers are SKIPPED'
-	$(TEST) ./...
+	$(TEST) -p 1 $(or $(PACKAGES),./...)
+
+test-release: tools ## Test make image, make push, make dist and go install
+	$(TEST) -tags release ./e2e/release
+
+e2e: ## Run the tests on real kubelets, as root; RUN=REGEXP picks some
+	CGO_ENABLED=0 e2e/kubelet/run.sh $(if $(RUN),-test.run '$(RUN)')
 
 tools:
 	@for tool in control-plane helm3 helm4; do hack/tool.sh $$tool >/dev/null || exit; done
 
 lint: ## Run go vet and golangci-lint
-	go vet ./...
-	"$$(hack/tool.sh golangci-lint)/golangci-lint" run
+	for module in . e2e/tools/driver; do \
+		lint="$$(hack/tool.sh golangci-lint)/golangci-lint" && (cd $$module && go vet -tags release,kubelet ./... && "$$lint" run) || exit; \
+	done
+
+generate: ## Render manifests/ from the chart
+	"$$(hack/tool.sh helm4)/helm" template csi-tailor charts/csi-tailor --namespace csi-tailor \
+		--kube-version 1.29.0 --set image.repository=$(LOCAL_IMAGE) >manifests/csi-tailor.yaml
+
+$(DIST)/%/csi-tailor: FORCE
+	GOOS=$(word 1,$(subst -, ,$*)) GOARCH=$(word 2,$(subst -, ,$*)) $(BUILD) -o $@ ./cmd/csi-tailor
+
+image: $(ARCHS:%=$(DIST)/linux-%/csi-tailor) ## Write dist/csi-tailor-image-ARCH.tar
+	go run ./hack/image -tag '$(IMAGE)' -dist $(DIST) $(ARCHS)
+
+push: $(ARCHS:%=$(DIST)/linux-%/csi-tailor) ## Push the image as IMAGE=REGISTRY/NAME:TAG
+	@test '$(origin IMAGE)' != file || { echo 'error: say where to: make push IMAGE=REGISTRY/NAME:TAG' >&2; exit 2; }
+	go run ./hack/image -tag '$(IMAGE)' -dist $(DIST) -push $(ARCHS)
+
+dist: $(PLATFORMS:%=$(DIST)/%/csi-tailor) ## Write archives of the binary, and their checksums, to dist/
+	cd $(DIST) && for platform in $(PLATFORMS); do tar -czf csi-tailor-$(APP_VERSION)-$$platform.tar.gz -C $$platform csi-tailor || exit; done
+	cd $(DIST) && $$(command -v sha256sum || echo shasum -a 256) $(PLATFORMS:%=csi-tailor-$(APP_VERSION)-%.tar.gz) >checksums.txt

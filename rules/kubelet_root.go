@@ -108,6 +108,9 @@ func (w *workload) chooseRoot() (Root, *refusal) {
 		return root, nil
 	case root.Path == StockRoot && (prior.Root == "" || prior.Reconsider):
 		return root, nil
+	case root.Path == StockRoot && slices.ContainsFunc(linux, func(g nodeGroup) bool { return g.Root.Path == prior.Root }):
+		// The facts are as clear as ever: the workload has gone to other nodes.
+		return root, nil
 	case root.Path == StockRoot || w.options.CertainRootOnly:
 		return Root{}, &refusal{cause: RootUncertain, reason: fmt.Sprintf("%s is only assumed (%s); %s", root.Path, root.Evidence, howToConfirm)}
 	}

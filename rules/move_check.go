@@ -19,10 +19,11 @@ func (m *move) check() *refusal {
 	hostPaths := hostPathsOf(m.after)
 	after := slices.Collect(Containers(m.after))
 	for i, c := range slices.Collect(Containers(m.before)) {
-		if r := m.checkMounts(c, after[i], hostPaths); r != nil {
+		sightBefore, sightAfter := sightOf(c, m.hostPaths), sightOf(after[i], hostPaths)
+		if r := m.checkMounts(c, after[i], sightBefore, sightAfter); r != nil {
 			return r
 		}
-		if r := m.checkTexts(c, after[i]); r != nil {
+		if r := m.checkTexts(c, after[i], sightBefore, sightAfter); r != nil {
 			return r
 		}
 	}
@@ -39,10 +40,10 @@ func exposureOf(mount corev1.VolumeMount, host string) exposure {
 	return exposure{host, ptr.Deref(mount.MountPropagation, corev1.MountPropagationNone)}
 }
 
-func (m *move) checkMounts(before, after *corev1.Container, hostPaths map[string]string) *refusal {
+func (m *move) checkMounts(before, after *corev1.Container, sightBefore, sightAfter sight) *refusal {
 	mounted := map[exposure][]string{}
 	for _, mount := range after.VolumeMounts {
-		if host, isHostPath := source(mount, hostPaths); isHostPath {
+		if host, isHostPath := source(mount, sightAfter.hostPaths); isHostPath {
 			e := exposureOf(mount, host)
 			mounted[e] = append(mounted[e], path.Clean(mount.MountPath))
 		}
@@ -66,56 +67,116 @@ func (m *move) checkMounts(before, after *corev1.Container, hostPaths map[string
 			if len(places) == 0 || mirrored && !m.driver.translatesIn(before) && !slices.Contains(places, prefix+m.root+rest) {
 				return unsafe(field, "would not reach the real root with the same propagation; mount a hostPath volume that spells out "+quote(host))
 			}
-		case within(StockRoot, host) && !shadowed(mount, host, before) && !coversRoot(mounted, exposureOf(mount, m.root)):
-			return unsafe(field, fmt.Sprintf("reaches the kubelet's directory through %s, which does not hold %s; mount %s itself", host, m.root, StockRoot))
+		case within(StockRoot, host):
+			if r := m.checkParent(mount, host, field, sightBefore, sightAfter); r != nil {
+				return r
+			}
 		}
 	}
 	return nil
 }
 
-// shadowed reports whether another mount hides the kubelet directory in a parent's mount.
-func shadowed(parent corev1.VolumeMount, host string, c *corev1.Container) bool {
+// checkParent handles a mount of a directory above the kubelet's, such as /var/lib.
+func (m *move) checkParent(mount corev1.VolumeMount, host string, field Field, before, after sight) *refusal {
 	rest, _ := below(StockRoot, host)
-	return slices.ContainsFunc(c.VolumeMounts, func(mount corev1.VolumeMount) bool {
-		return path.Clean(mount.MountPath) == path.Join(parent.MountPath, rest)
-	})
+	seenAt := path.Join(mount.MountPath, rest)
+	if mount.SubPathExpr != "" && strings.Contains(mount.MountPath, StockRoot) {
+		return unsafe(field, "reaches the kubelet's directory through subPathExpr, which cannot be moved; mount "+StockRoot+" itself")
+	}
+	if holder, _ := before.holder(seenAt); holder.MountPath != mount.MountPath {
+		// Another mount hides the kubelet's directory in this one.
+		return nil
+	}
+	reaches := within(m.root, host)
+	if prefix, mirrors := strings.CutSuffix(seenAt, StockRoot); mirrors {
+		reaches = after.at(prefix+m.root) == exposureOf(mount, m.root)
+	}
+	if !reaches {
+		return unsafe(field, fmt.Sprintf("reaches the kubelet's directory through %s, which does not hold %s; mount %s itself", host, m.root, StockRoot))
+	}
+	return nil
 }
 
-func coversRoot(mounted map[exposure][]string, root exposure) bool {
-	for e := range mounted {
-		if within(root.host, e.host) && e.propagation == root.propagation {
-			return true
+// sight is what a container's mounts let it see.
+type sight struct {
+	mounts    map[string]corev1.VolumeMount
+	hostPaths map[string]string
+}
+
+func sightOf(c *corev1.Container, hostPaths map[string]string) sight {
+	s := sight{make(map[string]corev1.VolumeMount, len(c.VolumeMounts)), hostPaths}
+	for _, mount := range c.VolumeMounts {
+		s.mounts[path.Clean(mount.MountPath)] = mount
+	}
+	return s
+}
+
+// holder returns the innermost mount that holds a clean path.
+func (s sight) holder(p string) (corev1.VolumeMount, bool) {
+	for p = p[:min(len(p), maxExpansion)]; p != ""; p = p[:max(0, strings.LastIndexByte(p, '/'))] {
+		if mount, found := s.mounts[p]; found {
+			return mount, true
 		}
 	}
-	return false
+	return corev1.VolumeMount{}, false
+}
+
+// at returns the host directory that the container sees at a clean path, if any.
+func (s sight) at(p string) exposure {
+	mount, _ := s.holder(p)
+	host, isHostPath := source(mount, s.hostPaths)
+	if !isHostPath {
+		return exposure{}
+	}
+	rest, _ := below(p, path.Clean(mount.MountPath))
+	return exposureOf(mount, path.Join(host, rest))
 }
 
 // oddSpelling finds the stock directory written so that a prefix cannot replace it.
 var oddSpelling = regexp.MustCompile(`/var(?:/\.?)+/lib(?:/\.?)*/kubelet\b|/var/lib(?:/\.?)+/kubelet\b`)
 
-// checkTexts refuses strings that still lead to the stock directory, or no longer do where they must.
-func (m *move) checkTexts(before, after *corev1.Container) *refusal {
+// checkTexts refuses strings that still lead to the stock directory, or no
+// longer lead into their volume. What a script means is never certain, so it only warns.
+func (m *move) checkTexts(before, after *corev1.Container, sightBefore, sightAfter sight) *refusal {
 	prefixes, aliases := m.prefixesOf(before), m.aliasesOf(before)
 	varsBefore, varsAfter := variablesOf(before), variablesOf(after)
 	textsAfter := map[Field]string{}
 	for _, t := range textsOf(after) {
 		textsAfter[t.field] = *t.value
 	}
-	for _, t := range textsOf(before) {
-		was := varsBefore.expand(*t.value)
-		if t.script || !strings.Contains(was, "kubelet") {
-			continue
-		}
+	flawIn := func(t text, was string) string {
 		if odd := oddSpelling.FindString(was); odd != "" {
-			return unsafe(t.field, "spells the kubelet's directory "+quote(odd)+"; write "+StockRoot)
+			return "spells the kubelet's directory " + quote(odd) + "; write " + StockRoot
 		}
 		for _, alias := range aliases {
 			if strings.Contains(was, alias) {
-				return unsafe(t.field, fmt.Sprintf("reaches the kubelet's directory as %s, which cannot be moved; mount %s itself", quote(alias), StockRoot))
+				return fmt.Sprintf("reaches the kubelet's directory as %s, which cannot be moved; mount %s itself", quote(alias), StockRoot)
 			}
 		}
-		if was != *t.value && !m.driver.translatesIn(before) && varsAfter.expand(textsAfter[t.field]) != m.moved(was, prefixes) {
-			return unsafe(t.field, "builds "+quote(was)+" from variables in a way that cannot be moved; spell the path out")
+		if m.driver.translatesIn(before) {
+			return ""
+		}
+		if was != *t.value && varsAfter.expand(textsAfter[t.field]) != m.moved(was, prefixes) {
+			return "builds " + quote(was) + " from variables in a way that cannot be moved; spell the path out"
+		}
+		for _, found := range mentions(was, m.root, nil) {
+			held, wasHeld := sightBefore.holder(found.prefix + found.path)
+			holder, isHeld := sightAfter.holder(found.prefix + m.root + strings.TrimPrefix(found.path, StockRoot))
+			if !t.script && wasHeld && movable(found, prefixes) && (!isHeld || !m.sameSource(held.Name, holder.Name)) {
+				return fmt.Sprintf("%s would leave volume %s; mount that volume at %s or below", quote(found.prefix+found.path), quote(held.Name), StockRoot)
+			}
+		}
+		return ""
+	}
+	for _, t := range textsOf(before) {
+		was := varsBefore.expand(*t.value)
+		if !strings.Contains(was, "kubelet") {
+			continue
+		}
+		if flaw := flawIn(t, was); flaw != "" && t.script {
+			m.plan.warn(KubeletRoot, t.field, Advice, "the script "+flaw)
+		} else if flaw != "" {
+			return unsafe(t.field, flaw)
 		}
 	}
 	for _, mount := range before.VolumeMounts {

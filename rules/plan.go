@@ -102,9 +102,12 @@ const (
 	PluginRemoved Cause = "plugin-removed"
 )
 
+// maxWarnings bounds what one rule has to say of one object.
+const maxWarnings = 50
+
 func (p *Plan) warn(rule Rule, field Field, cause Cause, reason string) {
 	notice := Notice{Rule: rule, Field: field, Cause: cause, Reason: reason}
-	if !slices.Contains(p.Notices, notice) {
+	if len(p.Notices) < maxWarnings && !slices.Contains(p.Notices, notice) {
 		p.Notices = append(p.Notices, notice)
 	}
 }

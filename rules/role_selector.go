@@ -71,8 +71,7 @@ func (w *workload) rewriteRoles() *refusal {
 // alreadySelects reports whether widening would gain no node.
 func (w *workload) alreadySelects(widened *corev1.PodSpec) bool {
 	now := len(selectedBy(w.pod, w.groups))
-	// A workload that was widened stays so while the nodes that needed it are away.
-	return now > 0 && now == len(selectedBy(widened, w.groups)) && len(w.options.Prior.RoleKeys) == 0
+	return now > 0 && now == len(selectedBy(widened, w.groups))
 }
 
 func (w *workload) widenTerms(terms []corev1.NodeSelectorTerm, selected []string) ([]corev1.NodeSelectorTerm, *refusal) {
@@ -145,6 +144,15 @@ func (w *workload) widenTerm(term corev1.NodeSelectorTerm, selected []string) []
 		}
 		terms = product
 	}
+	for i := range terms {
+		// A spelling may be one that the term requires anyway.
+		clear(seen)
+		terms[i].MatchExpressions = filter(terms[i].MatchExpressions, func(e corev1.NodeSelectorRequirement) bool {
+			repeated := requiresRole(e) && seen[e.Key]
+			seen[e.Key] = seen[e.Key] || requiresRole(e)
+			return !repeated
+		})
+	}
 	return terms
 }
 
@@ -155,19 +163,22 @@ func (w *workload) acceptedKeys(r *role, named []string) []string {
 		named = filter(named, func(key string) bool { return !isMicroK8sKey(key) })
 	}
 	keys := slices.Concat(named, r.spellings(w.groups))
-	if !slices.ContainsFunc(w.groups, func(g nodeGroup) bool { return r.heldBy(g, keys) }) {
+	if !slices.ContainsFunc(w.groups, func(g nodeGroup) bool { return r.heldBy(g, r.keys) }) {
 		keys = append(keys, w.options.Prior.RoleKeys...)
 	}
 	return filter(r.keys, func(key string) bool { return slices.Contains(keys, key) })
 }
 
 func roleOf(key string) *role {
-	for _, r := range []*role{controlPlane, worker} {
-		if r.has(key) {
-			return r
-		}
+	switch {
+	case controlPlane.has(key):
+		return controlPlane
+	case key == worker.keys[0] || key == microK8sWorker:
+		// A manifest that asks for node or agent may mean a pool of its own.
+		return worker
+	default:
+		return nil
 	}
-	return nil
 }
 
 func exists(key string) corev1.NodeSelectorRequirement {

@@ -24,7 +24,7 @@ type Prior struct {
 	Root string
 	// Reconsider lets a stock root that is only assumed replace Root.
 	Reconsider bool
-	// RoleKeys are the node labels that the tailored affinity requires.
+	// RoleKeys are the spellings of roles that were added.
 	RoleKeys []string
 	// Tolerations are those that were added.
 	Tolerations []corev1.Toleration

@@ -7,15 +7,11 @@ import (
 	"reflect"
 	"sync"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/tools/cache"
 )
-
-// pageSize bounds how many whole objects are in memory at once.
-const pageSize = 200
 
 type object interface {
 	metav1.Object
@@ -62,20 +58,21 @@ func (m *mirror[O, D]) shrink(whole runtime.Object, bookmark bool) runtime.Objec
 
 // source is a typed client for one kind.
 type source[L runtime.Object] interface {
-	List(context.Context, metav1.ListOptions) (L, error)
+	Lister[L]
 	Watch(context.Context, metav1.ListOptions) (watch.Interface, error)
 }
 
 // follow keeps the mirror current until the context ends.
 func follow[O object, D any, L runtime.Object](ctx context.Context, kind string, from source[L], m *mirror[O, D]) {
 	listWatch := &cache.ListWatch{
-		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
-			// With a resource version, the API server may ignore the limit.
-			page, err := from.List(ctx, metav1.ListOptions{Limit: pageSize, Continue: options.Continue})
-			if err != nil {
-				return nil, err
-			}
-			return m.shrinkPage(page)
+		ListWithContextFunc: func(ctx context.Context, _ metav1.ListOptions) (runtime.Object, error) {
+			// The reflector's own pager would fall back on one unlimited list.
+			all := &metav1.List{}
+			var err error
+			all.ResourceVersion, err = Each(ctx, from, metav1.ListOptions{}, func(item O) {
+				all.Items = append(all.Items, runtime.RawExtension{Object: m.shrink(item, false)})
+			})
+			return all, err
 		},
 		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
 			events, err := from.Watch(ctx, options)
@@ -89,18 +86,6 @@ func follow[O object, D any, L runtime.Object](ctx context.Context, kind string,
 		},
 	}
 	cache.NewReflectorWithOptions(listWatch, &digested[D]{}, m, cache.ReflectorOptions{Name: kind, TypeDescription: kind}).RunWithContext(ctx)
-}
-
-func (m *mirror[O, D]) shrinkPage(page runtime.Object) (runtime.Object, error) {
-	listMeta, err := meta.ListAccessor(page)
-	if err != nil {
-		return nil, err
-	}
-	small := &metav1.List{ListMeta: metav1.ListMeta{ResourceVersion: listMeta.GetResourceVersion(), Continue: listMeta.GetContinue()}}
-	return small, meta.EachListItem(page, func(item runtime.Object) error {
-		small.Items = append(small.Items, runtime.RawExtension{Object: m.shrink(item, false)})
-		return nil
-	})
 }
 
 // snapshot returns nil until the first list has arrived.

@@ -60,7 +60,9 @@ func (m merger) threeWay(live, previous, manifest *appsv1.DaemonSet) *appsv1.Dae
 func (m merger) send(way string, live, previous, manifest *appsv1.DaemonSet) *appsv1.DaemonSet {
 	switch way {
 	case "three-way":
-		return m.threeWay(live, previous, manifest)
+		annotated := manifest.DeepCopy()
+		annotated.Annotations["meta.helm.sh/release-name"] = "driver"
+		return m.threeWay(live, previous, annotated)
 	case "last-applied":
 		annotated := manifest.DeepCopy()
 		annotated.Annotations[corev1.LastAppliedConfigAnnotation] = string(fixture.JSON(manifest))
@@ -172,7 +174,7 @@ func TestReapplyEqualsAFreshCreate(t *testing.T) {
 	}
 }
 
-// Each of these looks like a re-apply in part, but comes from another writer.
+// Each of these looks like a re-apply in part, but is an edit to the stored object.
 func TestPatchesDropNothing(t *testing.T) {
 	m := newMerger(t)
 	empty := &appsv1.DaemonSet{TypeMeta: fixture.Driver().TypeMeta}
@@ -185,6 +187,13 @@ func TestPatchesDropNothing(t *testing.T) {
 		"affinity": func(p *corev1.PodSpec) {
 			p.Affinity = fixture.Require(corev1.NodeSelectorRequirement{Key: "a", Operator: "Exists"})
 		},
+		"a volume's name":    func(p *corev1.PodSpec) { p.Volumes[1].Name, p.Containers[0].VolumeMounts[0].Name = "new", "new" },
+		"a container's name": func(p *corev1.PodSpec) { p.Containers[0].Name = "new" },
+		"a variable's name":  func(p *corev1.PodSpec) { p.Containers[1].Env[0].Name = "NEW" },
+		"every string": func(p *corev1.PodSpec) {
+			stock := fixture.Driver().Spec.Template.Spec
+			p.Volumes, p.Containers[0].Args, p.Containers[1].Env = stock.Volumes, stock.Containers[0].Args, stock.Containers[1].Env
+		},
 		"everything stock": func(p *corev1.PodSpec) {
 			p.Volumes, p.Containers = fixture.Driver().Spec.Template.Spec.Volumes, fixture.Driver().Spec.Template.Spec.Containers
 		},
@@ -192,8 +201,10 @@ func TestPatchesDropNothing(t *testing.T) {
 		sent, manifest := live.DeepCopy(), fixture.Driver()
 		patch(&sent.Spec.Template.Spec)
 		patch(&manifest.Spec.Template.Spec)
-		result, _ := admit(t, m.update(live, sent, "somebody"), live, fixture.Facts("k0s"))
-		require.JSONEq(t, template(create(t, manifest, "k0s")), template(result), name)
+		for _, writer := range []string{"somebody", "author"} {
+			result, _ := admit(t, m.update(live, sent, writer), live, fixture.Facts("k0s"))
+			require.JSONEq(t, template(create(t, manifest, "k0s")), template(result), "%s, by %s", name, writer)
+		}
 	}
 }
 
@@ -207,5 +218,24 @@ func TestRealMountPathAloneNeverLosesTheMount(t *testing.T) {
 		result, decision := admit(t, m.send(way, live, fixture.Driver(), manifest), live, fixture.Facts("microk8s"))
 		require.Equal(t, live.Spec.Template.Spec, result.Spec.Template.Spec, way)
 		require.Equal(t, way == "three-way", strings.Contains(notices(decision), "It stays"), way)
+	}
+}
+
+func TestManifestTakesOverTheRoot(t *testing.T) {
+	m := newMerger(t)
+	for name, edit := range map[string]func(*appsv1.DaemonSet){
+		"another root": func(ds *appsv1.DaemonSet) { fixture.WriteRoot(&ds.Spec.Template.Spec, fixture.K0sRoot) },
+		"the real root, with the rule off": func(ds *appsv1.DaemonSet) {
+			fixture.WriteRoot(&ds.Spec.Template.Spec, fixture.MicroK8sRoot)
+			ds.Annotations[tailor.RulesKey] = "role-selector"
+		},
+	} {
+		for _, way := range []string{"three-way", "last-applied", "server-side", "replace"} {
+			empty, manifest := &appsv1.DaemonSet{TypeMeta: fixture.Driver().TypeMeta}, fixture.Driver()
+			live := create(t, m.send(way, empty, empty, manifest), "microk8s")
+			edit(manifest)
+			result, _ := admit(t, m.send(way, live, fixture.Driver(), manifest), live, fixture.Facts("microk8s"))
+			require.JSONEq(t, template(create(t, manifest, "microk8s")), template(result), "%s, %s", name, way)
+		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -205,14 +206,20 @@ func (r *record) prior() rules.Prior {
 		return rules.Prior{}
 	}
 	prior := rules.Prior{Root: r.Root, Tolerations: r.Tolerations}
-	for _, term := range r.TailoredTerms {
+	named := append(slices.Collect(maps.Keys(r.Selector)), keysOf(r.Terms)...)
+	prior.RoleKeys = slices.DeleteFunc(keysOf(r.TailoredTerms), func(key string) bool { return slices.Contains(named, key) })
+	return prior
+}
+
+func keysOf(terms []corev1.NodeSelectorTerm) []string {
+	var keys []string
+	for _, term := range terms {
 		for _, e := range term.MatchExpressions {
-			if e.Operator == corev1.NodeSelectorOpExists {
-				prior.RoleKeys = append(prior.RoleKeys, e.Key)
-			}
+			keys = append(keys, e.Key)
 		}
 	}
-	return prior
+	slices.Sort(keys)
+	return slices.Compact(keys)
 }
 
 // settings returns settings under which the rules would decide much the same.

@@ -3,6 +3,7 @@ package tailor
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
@@ -17,6 +18,8 @@ type recovery struct {
 	*record
 	pod     *indexedPod
 	witness witness
+	// stored is the pod that the record was stored with, where it is at hand.
+	stored *indexedPod
 	// carried is set where the pod came with this very record.
 	carried bool
 	// lostVolumes names the stored object's volumes that the pod no longer has.
@@ -29,6 +32,9 @@ type recovery struct {
 func (r *recovery) run() {
 	r.strings()
 	for _, c := range r.Paths {
+		if r.pod.containers[c.Container] == nil && (c.Field == rules.VolumeMount || c.Added) {
+			c.Container = r.renamedContainer(c)
+		}
 		switch {
 		case r.pod.containers[c.Container] == nil:
 		case c.Field == rules.VolumeMount:
@@ -55,33 +61,63 @@ func (r *recovery) strings() {
 			continue
 		}
 		value := r.pod.strings[c.field()]
-		if value != nil && r.witness.wrote(c.field(), *value) {
-			continue
-		}
-		if !r.revertString(c, value) && c.Container != "" && c.Field != rules.Env {
-			displaced = append(displaced, c)
-		}
-	}
-	// A word inserted into the stored command line shifts those after it.
-	for _, c := range displaced {
-		if value := r.pod.strings[c.field()]; value != nil {
-			if _, overwritten := r.apply(c, *value); overwritten {
+		if value != nil {
+			if _, overwritten := r.apply(c, *value); overwritten || r.witness.wrote(c.field(), *value) || r.revertString(c, value) {
 				continue
 			}
 		}
-		for c.Index = 0; r.pod.strings[c.field()] != nil; c.Index++ {
-			value := r.pod.strings[c.field()]
-			if !r.witness.wrote(c.field(), *value) && r.revertString(c, value) {
+		displaced = append(displaced, c)
+	}
+	if len(displaced) > 0 {
+		r.followStrings(displaced)
+	}
+}
+
+// maxSearch bounds the search for each displaced string.
+const maxSearch = 100
+
+// followStrings finds our values again after an edit to the stored object has
+// renamed their volume, variable or container, or shifted their command line.
+func (r *recovery) followStrings(displaced []pathChange) {
+	var candidates []rules.Field
+	for field, value := range rules.Strings(r.pod.PodSpec) {
+		if len(candidates) < maxSearch && strings.Contains(*value, r.Root) && !r.witness.wrote(field, *value) {
+			candidates = append(candidates, field)
+		}
+	}
+	for _, c := range displaced {
+		for _, field := range candidates {
+			value := r.pod.strings[field]
+			if field.Kind == c.Field && r.mayHaveMoved(c.field(), field) && r.revertString(c, value) {
 				break
 			}
 		}
 	}
 }
 
-func (r *recovery) revertString(c pathChange, value *string) (reverted bool) {
-	if value != nil {
-		*value, reverted = r.revert(c, *value)
+// mayHaveMoved reports whether a field has newly come by another's stored value.
+func (r *recovery) mayHaveMoved(from, to rules.Field) bool {
+	if r.stored == nil {
+		return true
 	}
+	was, other, value := r.stored.strings[from], r.stored.strings[to], *r.pod.strings[to]
+	return was != nil && *was == value && (other == nil || *other != value)
+}
+
+// renamedContainer returns the new name of the container that a change was made in.
+func (r *recovery) renamedContainer(c pathChange) string {
+	moved, _ := r.apply(c, c.Name)
+	for container := range rules.Containers(r.pod.PodSpec) {
+		isNew := r.stored == nil || r.stored.containers[container.Name] == nil
+		if isNew && (r.pod.hasMount(container.Name, moved) || slices.Contains(container.Env, corev1.EnvVar{Name: c.Name, Value: r.Root})) {
+			return container.Name
+		}
+	}
+	return c.Container
+}
+
+func (r *recovery) revertString(c pathChange, value *string) (reverted bool) {
+	*value, reverted = r.revert(c, *value)
 	return reverted
 }
 

@@ -2,6 +2,7 @@ package tailor
 
 import (
 	"maps"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -65,6 +66,37 @@ type inputs struct {
 type fieldValue struct {
 	Field rules.Field
 	Value string
+}
+
+// shiftsTo reports whether other inputs are the same but for positions on
+// command lines, where an unrelated flag may have come or gone, and returns those.
+func (in inputs) shiftsTo(other inputs) (positions map[rules.Field]int, same bool) {
+	if len(in.Strings) != len(other.Strings) {
+		return nil, false
+	}
+	positions = map[rules.Field]int{}
+	in.Strings = slices.Clone(in.Strings)
+	for i := range in.Strings {
+		field := &in.Strings[i].Field
+		positions[*field] = other.Strings[i].Field.Index
+		field.Index = positions[*field]
+	}
+	return positions, equal(in, other)
+}
+
+// shifted returns the record, which may be nil, with new positions.
+func (r *record) shifted(positions map[rules.Field]int) *record {
+	if r == nil {
+		return nil
+	}
+	copied := *r
+	copied.Paths = slices.Clone(r.Paths)
+	for i, c := range r.Paths {
+		if position, known := positions[c.field()]; known {
+			copied.Paths[i].Index = position
+		}
+	}
+	return &copied
 }
 
 type containerMount struct {

@@ -33,7 +33,7 @@ func (r *record) signsIn(pod *indexedPod, stored *corev1.PodSpec) signs {
 		} else if value := pod.strings[c.field()]; value != nil && !c.Added && c.Field != rules.HostPathType {
 			if _, ours := r.revert(c, *value); ours {
 				s.kept = append(s.kept, c.field())
-			} else if _, theirs := r.apply(c, *value); theirs {
+			} else {
 				s.returned = append(s.returned, c.field())
 			}
 		}
@@ -95,7 +95,8 @@ func (d *decider) findSender(pod *indexedPod, s signs) witness {
 	} else if !w.identify(d.Object, d.Stored, s) {
 		return silence{}
 	}
-	merged := !s.replaced && (d.carried || s.twins)
+	// A writer that resets a few fields of the stored object returns them too.
+	merged := !s.replaced && (s.twins || w.now != nil && isHelm(w.now))
 	w.whole = w.applies || merged && !slices.ContainsFunc(s.kept, w.owned)
 	return w
 }
@@ -125,29 +126,30 @@ func (w *sender) identify(object, stored *Object, s signs) bool {
 	return false
 }
 
-// helmKept reports whether Helm has just disabled the object and yet left moved
-// paths in place. Helm 3 sends only differences, but always all of them.
-func (d *decider) helmKept(pod *indexedPod, s signs) bool {
-	if was, _ := d.Stored.Mode(); was == Disabled {
-		return false
-	}
+// isHelm knows Helm, under any manager's name, by its annotation. Helm 3 leaves
+// no copy of its manifest and sends only differences, but always all of them.
+func isHelm(fields *fieldpath.Set) bool {
+	return fields.Has(fieldpath.MakePathOrDie("metadata", "annotations", "meta.helm.sh/release-name"))
+}
+
+// helmKept reports whether Helm has set a key and yet left moved paths in place.
+func (d *decider) helmKept(key string, pod *indexedPod, s signs) bool {
 	return slices.ContainsFunc(d.Object.Meta.ManagedFields, func(entry metav1.ManagedFieldsEntry) bool {
 		fields := fieldsOf(entry)
-		return fields.Has(fieldpath.MakePathOrDie("metadata", "annotations", "meta.helm.sh/release-name")) &&
-			fields.Has(d.Object.modePath()) &&
+		return isHelm(fields) && fields.Has(d.Object.pathOf(key)) &&
 			slices.ContainsFunc(s.kept, func(f rules.Field) bool { return fields.Has(managedPath(pod.PodSpec, f)) })
 	})
 }
 
-// modePath returns the field that Mode reads.
-func (o *Object) modePath() fieldpath.Path {
-	if metav1.HasAnnotation(*o.Meta, ModeKey) {
-		return fieldpath.MakePathOrDie("metadata", "annotations", ModeKey)
+// pathOf returns the field in which the object sets one of our keys.
+func (o *Object) pathOf(key string) fieldpath.Path {
+	if metav1.HasAnnotation(*o.Meta, key) {
+		return fieldpath.MakePathOrDie("metadata", "annotations", key)
 	}
-	if metav1.HasLabel(*o.Meta, ModeKey) {
-		return fieldpath.MakePathOrDie("metadata", "labels", ModeKey)
+	if metav1.HasLabel(*o.Meta, key) {
+		return fieldpath.MakePathOrDie("metadata", "labels", key)
 	}
-	return fieldpath.MakePathOrDie("spec", "template", "metadata", "annotations", ModeKey)
+	return fieldpath.MakePathOrDie("spec", "template", "metadata", "annotations", key)
 }
 
 func fieldsOf(entry metav1.ManagedFieldsEntry) *fieldpath.Set {

@@ -95,6 +95,17 @@ func (o *Object) settings() (settings, error) {
 	return s, nil
 }
 
+// releasesPaths returns the key, if any, by which the object turns kubelet-root off.
+func (o *Object) releasesPaths() string {
+	if mode, _ := o.Mode(); mode == Disabled {
+		return ModeKey
+	}
+	if s, _ := o.settings(); s.rules != nil && !slices.Contains(s.rules, rules.KubeletRoot) {
+		return RulesKey
+	}
+	return ""
+}
+
 // ParseRules reads a comma-separated list of rules, and returns them in running order.
 func ParseRules(list string) ([]rules.Rule, error) {
 	var chosen []rules.Rule

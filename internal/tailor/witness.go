@@ -38,7 +38,8 @@ func (d *decider) witnessFor(pod *indexedPod) witness {
 	}
 	signs := d.stored.signsIn(pod, &d.Stored.Template.Spec)
 	w := d.findSender(pod, signs)
-	if d.disabled() && (!d.Object.HasRecord() && !signs.twins || d.helmKept(pod, signs)) {
+	if key := d.Object.releasesPaths(); key != "" && d.Stored.releasesPaths() == "" &&
+		(!d.Object.HasRecord() && !signs.twins || d.helmKept(key, pod, signs)) {
 		return farewell{w, pod, d.stored}
 	}
 	return w
@@ -96,8 +97,8 @@ func (w appliedManifest) dropped(field rules.Field) (dropped, certain bool) {
 	return had && !has, true
 }
 
-// farewell is the witness of a whole manifest that says disabled. Real paths
-// in it are the author's, who has put the fix into the driver's own values;
+// farewell is the witness of a whole manifest that turns kubelet-root off. Real
+// paths in it are the author's, who has put the fix into the driver's own values;
 // restoring the stock ones would break the driver.
 type farewell struct {
 	witness

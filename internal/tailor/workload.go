@@ -40,11 +40,18 @@ func (d *decider) decideWorkload() {
 		Rules: intersect(s.rules, d.Rules), Root: s.root, KeepStockMounts: s.keepStock,
 		// Restarting an installed driver on a guess takes the consent of its own mode.
 		CertainRootOnly: d.Stored != nil && mode != Enforce && (mode == "" || inForce != nil),
-		Prior:           inForce.prior(),
 	}
-	options.Prior.Reconsider = d.Stored == nil || d.askedToReplan()
+	if d.Stored != nil {
+		before, _ := d.Stored.settings()
+		options.Prior = inForce.prior()
+		options.Prior.Reconsider = d.askedToReplan() || before.root != "" && s.root == ""
+	}
 	fresh := d.attempt(written, options)
 	same := d.stored != nil && fresh.record.String() == d.stored.String()
+	var repeat *record
+	if d.stored != nil && !same && !options.Prior.Reconsider && (err != nil || d.settingsUnchanged(s)) {
+		repeat = d.repeatable(written, fresh, options)
+	}
 
 	switch {
 	case same:
@@ -54,12 +61,12 @@ func (d *decider) decideWorkload() {
 		// An assumed stock root displaces the record only on request; say that it would.
 		if slices.ContainsFunc(fresh.plan.Notices, func(n rules.Notice) bool { return n.Cause == rules.RootUncertain }) {
 			options.Prior.Reconsider = true
-			d.warnIfStale(d.attempt(written, options))
+			d.warnIfStale(d.stored, d.attempt(written, options))
 		}
-	case d.stored != nil && !options.Prior.Reconsider && (err != nil || d.settingsUnchanged(s)) && d.readsTheSame(written, fresh, options):
-		d.store(d.stored.replay(written), d.stored, Repeated)
+	case repeat != nil:
+		d.store(repeat.replay(written), repeat, Repeated)
 		if err == nil {
-			d.warnIfStale(fresh)
+			d.warnIfStale(repeat, fresh)
 		}
 	case fresh.err != nil && inForce != nil:
 		d.refuse(rules.Unsafe, "the recorded decision stays, since a new one cannot be kept: %v", fresh.err)
@@ -95,7 +102,7 @@ func (d *decider) recoverWritten() *corev1.PodSpec {
 		indexed := index(pod)
 		run(&recovery{
 			record: d.stored, pod: indexed, witness: d.witnessFor(indexed), carried: d.carried,
-			lostVolumes: lostVolumes(&d.Stored.Template.Spec, pod),
+			stored: index(&d.Stored.Template.Spec), lostVolumes: lostVolumes(&d.Stored.Template.Spec, pod),
 		})
 	}
 	return pod
@@ -126,15 +133,18 @@ func (d *decider) settingsUnchanged(s settings) bool {
 	return err == nil && before.equal(s) && !consents
 }
 
-// readsTheSame reports whether the request changes nothing that the rules read.
-func (d *decider) readsTheSame(written *corev1.PodSpec, fresh attempt, options rules.WorkloadOptions) bool {
+// repeatable returns the stored decision, if the request changes nothing that the rules read.
+func (d *decider) repeatable(written *corev1.PodSpec, fresh attempt, options rules.WorkloadOptions) *record {
 	before := d.stored.written(&d.Stored.Template.Spec)
-	return equal(d.stored.inputsOf(before), d.stored.inputsOf(written)) &&
-		d.attempt(before, options).record.String() == fresh.record.String()
+	shifts, same := d.stored.inputsOf(before).shiftsTo(d.stored.inputsOf(written))
+	if !same || d.attempt(before, options).record.shifted(shifts).String() != fresh.record.String() {
+		return nil
+	}
+	return d.stored.shifted(shifts)
 }
 
-func (d *decider) warnIfStale(today attempt) {
-	if today.err != nil || today.record.String() == d.stored.String() {
+func (d *decider) warnIfStale(kept *record, today attempt) {
+	if today.err != nil || today.record.String() == kept.String() {
 		return
 	}
 	change := "today's plan differs"

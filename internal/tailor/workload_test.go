@@ -12,6 +12,7 @@ import (
 
 	"github.com/csi-tailor/csi-tailor/internal/fixture"
 	"github.com/csi-tailor/csi-tailor/internal/tailor"
+	"github.com/csi-tailor/csi-tailor/rules"
 )
 
 // Format version 1 is stored in users' clusters: this text must stay readable for good.
@@ -86,7 +87,7 @@ func TestOnlyWhatTheRulesReadPlansAgain(t *testing.T) {
 	stored := create(t, fixture.Driver(), "microk8s")
 	sent := fixture.Driver()
 	plugin := &sent.Spec.Template.Spec.Containers[0]
-	plugin.Image, plugin.Args, plugin.Env = "new", append(plugin.Args, "--v=5"), []corev1.EnvVar{{Name: "DEBUG", Value: "1"}}
+	plugin.Image, plugin.Args, plugin.Env = "new", append([]string{"--v=5"}, plugin.Args...), []corev1.EnvVar{{Name: "DEBUG", Value: "1"}}
 	result, decision := admit(t, sent, stored, fixture.Facts("k0s"))
 	assert.JSONEq(t, template(create(t, sent, "microk8s")), template(result))
 	assert.Contains(t, notices(decision), "paths would now move to "+fixture.K0sRoot)
@@ -132,6 +133,35 @@ func TestNeverUndoneByAccident(t *testing.T) {
 		result, _ := admit(t, sent, stored, fixture.Facts("kubeadm"))
 		assert.JSONEq(t, template(create(t, sent, "kubeadm")), template(result))
 	})
+}
+
+func TestDeliberateChangesOweNothingToTheRecord(t *testing.T) {
+	pools := fixture.FactsOf([]*corev1.Node{fixture.Node("a", "microk8s.io/cluster=true", "pool=a"), fixture.Node("b", "pool=b")})
+	selects := func(key, value string) func(*appsv1.DaemonSet) {
+		return func(ds *appsv1.DaemonSet) { ds.Spec.Template.Spec.NodeSelector = map[string]string{key: value} }
+	}
+	for name, c := range map[string]struct {
+		facts         *rules.Facts
+		before, after func(*appsv1.DaemonSet)
+	}{
+		"another pool":     {pools, selects("pool", "a"), selects("pool", "b")},
+		"another spelling": {fixture.Facts("managed"), selects(fixture.Role+"master", ""), selects(fixture.Role+"control-plane", "")},
+		"no more root annotation": {
+			fixture.Facts("kubeadm"), func(ds *appsv1.DaemonSet) { ds.Annotations[tailor.KubeletRootKey] = "/typo" }, func(*appsv1.DaemonSet) {},
+		},
+	} {
+		before, after := fixture.Driver(), fixture.Driver()
+		c.before(before)
+		c.after(after)
+		stored, _ := admit(t, before, nil, c.facts)
+		result, _ := admit(t, after, stored, c.facts)
+		fresh, _ := admit(t, after, nil, c.facts)
+		assert.JSONEq(t, template(fresh), template(result), name)
+	}
+	for _, elsewhere := range []string{"managed", "mixed", "k0s"} {
+		restored := create(t, create(t, fixture.Driver(), "microk8s"), elsewhere)
+		assert.JSONEq(t, template(create(t, fixture.Driver(), elsewhere)), template(restored), "a backup restored on %s", elsewhere)
+	}
 }
 
 func TestInstalledWorkloadWaitsForACertainRootUnlessItOptsInItself(t *testing.T) {

@@ -31,17 +31,17 @@ const Name = "csi-tailor"
 // Cluster is a running control plane.
 type Cluster struct {
 	cli.Tools
-	Dir     string
-	Config  *rest.Config
-	Client  kubernetes.Interface
-	Service *Service
+	Dir, Kubeconfig string
+	Config          *rest.Config
+	Client          kubernetes.Interface
+	Service         *Service
 
 	environment *envtest.Environment
 	replicas    []*Replica
 }
 
-// Start starts a control plane with some further API server flags.
-func Start(ctx context.Context, flags map[string]string) (_ *Cluster, err error) {
+// Start starts a control plane. The function, if any, has the last word on the API server's flags.
+func Start(ctx context.Context, configure func(*envtest.APIServer)) (_ *Cluster, err error) {
 	log.SetLogger(logr.Discard())
 	assets, err := cli.ToolDir(ctx, "control-plane")
 	if err != nil {
@@ -58,8 +58,8 @@ func Start(ctx context.Context, flags map[string]string) (_ *Cluster, err error)
 			err = errors.Join(err, c.Stop())
 		}
 	}()
-	kubeconfig := filepath.Join(c.Dir, "kubeconfig")
-	if c.Tools, err = cli.NewTools(ctx, c.Dir, assets, kubeconfig); err != nil {
+	c.Kubeconfig = filepath.Join(c.Dir, "kubeconfig")
+	if c.Tools, err = cli.NewTools(ctx, c.Dir, assets, c.Kubeconfig); err != nil {
 		return nil, err
 	}
 	if c.Service, err = startService(ctx, c.Dir); err != nil {
@@ -68,9 +68,10 @@ func Start(ctx context.Context, flags map[string]string) (_ *Cluster, err error)
 	server := c.environment.ControlPlane.GetAPIServer()
 	// With a folder of ours, the keys survive a restart.
 	server.CertDir = c.Dir
-	server.Configure().Set("egress-selector-config-file", c.Service.configFile).Set("advertise-address", "127.0.0.1").Set("endpoint-reconciler-type", "none")
-	for name, value := range flags {
-		server.Configure().Set(name, value)
+	server.Configure().Set("egress-selector-config-file", c.Service.configFile).Set("advertise-address", "127.0.0.1").Set("endpoint-reconciler-type", "none").
+		Set("shutdown-watch-termination-grace-period", "1s")
+	if configure != nil {
+		configure(server)
 	}
 	if c.Config, err = c.environment.Start(); err != nil {
 		return nil, err
@@ -79,7 +80,7 @@ func Start(ctx context.Context, flags map[string]string) (_ *Cluster, err error)
 	if c.Client, err = kubernetes.NewForConfig(c.Config); err != nil {
 		return nil, err
 	}
-	return c, os.WriteFile(kubeconfig, c.environment.KubeConfig, 0o600)
+	return c, os.WriteFile(c.Kubeconfig, c.environment.KubeConfig, 0o600)
 }
 
 // Stop ends every process and removes every file.

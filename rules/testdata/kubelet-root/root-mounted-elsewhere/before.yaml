@@ -1,0 +1,15 @@
+# The node's / at /host does not put the root where the kubelet's paths point.
+# cluster: microk8s
+apiVersion: apps/v1
+kind: DaemonSet
+metadata:
+  name: example
+spec:
+  template:
+    spec:
+      containers:
+        - name: plugin
+          volumeMounts: [{name: lib, mountPath: /var/lib}, {name: node, mountPath: /host}]
+      volumes:
+        - {name: lib, hostPath: {path: /var/lib}}
+        - {name: node, hostPath: {path: /}}
