@@ -8,13 +8,14 @@ PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 DIST ?= dist
 # RACE=1 turns on the race detector, which needs a C compiler.
 RACE ?=
+FUZZTIME ?= 3m
 
 export CGO_ENABLED := $(if $(RACE),1,0)
 export GOFLAGS := $(filter-out -trimpath,$(shell go env GOFLAGS)) -trimpath
 BUILD := CGO_ENABLED=0 go build -ldflags '-s -w -X main.version=$(APP_VERSION)'
 TEST := go test $(if $(RACE),-race) -count=1 -timeout=40m
 
-.PHONY: build demo test test-release e2e tools lint generate image push dist FORCE
+.PHONY: build demo test test-release e2e bench fuzz tools lint generate image push dist FORCE
 
 build: ## Build bin/csi-tailor
 	$(BUILD) -o bin/ ./cmd/csi-tailor
@@ -32,6 +33,14 @@ test-release: tools ## Test make image, make push, make dist and go install
 e2e: ## Run the tests on real kubelets, as root; RUN=REGEXP picks some
 	CGO_ENABLED=0 e2e/kubelet/run.sh $(if $(RUN),-test.run '$(RUN)')
 
+bench: tools ## Measure latency, CPU and memory against their targets, on Linux; RUN=REGEXP picks parts
+	@go run ./e2e/bench -run '$(RUN)'
+
+fuzz: ## Fuzz each parser for FUZZTIME
+	grep -ro --include='*_test.go' '^func Fuzz[A-Za-z]*' cmd internal rules webhook | while IFS=: read -r file match; do \
+		go test ./$$(dirname $$file) -run '^$$' -fuzz "^$${match#func }$$" -fuzztime $(FUZZTIME) || exit; \
+	done
+
 tools:
 	@for tool in control-plane helm3 helm4; do hack/tool.sh $$tool >/dev/null || exit; done
 
@@ -40,7 +49,8 @@ lint: ## Run go vet and golangci-lint
 		lint="$$(hack/tool.sh golangci-lint)/golangci-lint" && (cd $$module && go vet -tags release,kubelet ./... && "$$lint" run) || exit; \
 	done
 
-generate: ## Render manifests/ from the chart
+generate: ## Write manifests/csi-tailor.yaml and docs/reference.md
+	go run ./hack/reference >docs/reference.md
 	"$$(hack/tool.sh helm4)/helm" template csi-tailor charts/csi-tailor --namespace csi-tailor \
 		--kube-version 1.29.0 --set image.repository=$(LOCAL_IMAGE) >manifests/csi-tailor.yaml
 

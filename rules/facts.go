@@ -21,6 +21,7 @@ type Facts struct {
 	// StandIns describe the nodes to expect while Nodes is empty.
 	StandIns []Node
 	// Drivers maps each installed CSI driver to the topology keys that nodes report for it.
+	// It is nil where the drivers are unknown.
 	Drivers map[string][]string
 	// Version is that of the oldest Kubernetes component known, or nil.
 	Version *version.Version

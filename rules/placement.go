@@ -132,6 +132,30 @@ func tolerates(tolerations []corev1.Toleration, taint corev1.Taint) bool {
 	})
 }
 
+// CheckPlacement says why a pod, as it stands, can run on no node: for want
+// of a role (NoNode) or because of taints (Tainted).
+func CheckPlacement(pod *corev1.PodSpec, facts *Facts) (problem Notice, blocked bool) {
+	// Stand-ins prove nothing about scheduling.
+	if len(facts.Nodes) == 0 {
+		return Notice{}, false
+	}
+	selected := selectedBy(pod, facts.groupsFor(pod))
+	if len(selected) == 0 {
+		field, required := requiredRoleField(pod)
+		return Notice{Rule: RoleSelector, Field: field, Cause: NoNode, Reason: "no node has the required role and meets the other constraints, so no pod can be scheduled; " +
+			"managed clusters have no control-plane nodes. Drop the role from the manifest, or label a node"}, required
+	}
+	var taint corev1.Taint
+	for _, group := range selected {
+		if taint, blocked = blockingTaint(pod, group.Node); !blocked {
+			return Notice{}, false
+		}
+	}
+	return Notice{Rule: RoleToleration, Field: Field{Kind: Tolerations}, Cause: Tainted, Reason: fmt.Sprintf(
+		"the taint %s keeps the pods off the nodes that they require (%s); add a toleration to the manifest",
+		plain(taint.ToString()), nameNodes(selected))}, true
+}
+
 func filter[T any](items []T, keep func(T) bool) []T {
 	var kept []T
 	for _, item := range items {

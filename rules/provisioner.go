@@ -86,8 +86,10 @@ func (t *translation) run(options ClassOptions) *refusal {
 		return &refusal{field, DriverMissing, fmt.Sprintf("the only EBS driver here is EKS Auto Mode's, which never serves in-tree classes; "+
 			"to use it, set csi-tailor.io/provisioner: %s", autoModeDriver)}
 	case t.inTreeMayServe():
-		return &refusal{field, Advice, fmt.Sprintf("%s is not installed, and before Kubernetes %s the in-tree plugin may still serve this class; "+
+		return &refusal{field, Advice, fmt.Sprintf("%s is not known to be installed, and before Kubernetes %s the in-tree plugin may still serve this class; "+
 			"install the driver first", t.target.driver, t.target.locked)}
+	case t.facts.Drivers == nil:
+		t.plan.warn(Provisioner, field, Advice, fmt.Sprintf("claims will stay Pending unless the CSI driver %s is installed", t.target.driver))
 	default:
 		t.plan.warn(Provisioner, field, DriverMissing, fmt.Sprintf("the CSI driver %s is not installed; claims will stay Pending until it is", t.target.driver))
 	}

@@ -24,10 +24,7 @@ func (w *workload) planRoleSelector() {
 	if r := w.rewriteRoles(); r != nil {
 		w.plan.refuse(RoleSelector, r)
 	}
-	if w.live && len(selectedBy(w.pod, w.groups)) == 0 {
-		w.plan.warn(RoleSelector, field, NoNode, "no node has the required role and meets the other constraints, so no pod can be scheduled; "+
-			"managed clusters have no control-plane nodes. Drop the role from the manifest, or label a node")
-	}
+	w.warnOfPlacement(NoNode, field)
 }
 
 func (w *workload) rewriteRoles() *refusal {

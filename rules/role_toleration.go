@@ -34,7 +34,9 @@ func (w *workload) planRoleToleration() {
 			})
 		}
 	}
-	w.warnOfTaints()
+	if _, required := requiredRoleField(w.pod); required {
+		w.warnOfPlacement(Tainted, Field{Kind: Tolerations})
+	}
 }
 
 // controlPlaneTaints returns the cluster's spellings of the taint in a fixed
@@ -55,23 +57,4 @@ func (w *workload) controlPlaneTaints() []corev1.Taint {
 	}
 	slices.SortFunc(taints, func(a, b corev1.Taint) int { return cmp.Compare(a.ToString(), b.ToString()) })
 	return taints
-}
-
-func (w *workload) warnOfTaints() {
-	if _, required := requiredRoleField(w.pod); !required || !w.live {
-		return
-	}
-	selected := selectedBy(w.pod, w.groups)
-	var taint corev1.Taint
-	for _, group := range selected {
-		var blocked bool
-		if taint, blocked = blockingTaint(w.pod, group.Node); !blocked {
-			return
-		}
-	}
-	if len(selected) > 0 {
-		w.plan.warn(RoleToleration, Field{Kind: Tolerations}, Tainted, fmt.Sprintf(
-			"the taint %s keeps the pods off the nodes that they require (%s); add a toleration to the manifest",
-			plain(taint.ToString()), nameNodes(selected)))
-	}
 }

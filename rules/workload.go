@@ -32,7 +32,7 @@ type Prior struct {
 
 // PlanWorkload returns the pod as it should run on this cluster, and why.
 func PlanWorkload(pod *corev1.PodSpec, facts *Facts, options WorkloadOptions) (*corev1.PodSpec, Plan) {
-	w := &workload{pod: pod.DeepCopy(), options: options, groups: facts.groupsFor(pod), live: len(facts.Nodes) > 0}
+	w := &workload{pod: pod.DeepCopy(), options: options, facts: facts, groups: facts.groupsFor(pod)}
 	// Roles come first: they decide the nodes whose root counts.
 	if RoleSelector.selected(options.Rules) {
 		w.planRoleSelector()
@@ -51,7 +51,13 @@ type workload struct {
 	pod     *corev1.PodSpec
 	options WorkloadOptions
 	groups  []nodeGroup
-	// live is false where groups are stand-ins, which prove nothing about scheduling.
-	live bool
-	plan Plan
+	facts   *Facts
+	plan    Plan
+}
+
+func (w *workload) warnOfPlacement(cause Cause, written Field) {
+	if problem, blocked := CheckPlacement(w.pod, w.facts); blocked && problem.Cause == cause {
+		problem.Field = written
+		w.plan.Notices = append(w.plan.Notices, problem)
+	}
 }

@@ -16,8 +16,6 @@ import (
 	"github.com/stretchr/testify/require"
 	admissionv1 "k8s.io/api/admission/v1"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/csi-tailor/csi-tailor/internal/fixture"
@@ -26,16 +24,6 @@ import (
 )
 
 func init() { log.SetLogger(logr.FromSlogHandler(slog.DiscardHandler)) }
-
-func reviewOf(object []byte) []byte {
-	return fixture.JSON(admissionv1.AdmissionReview{
-		TypeMeta: metav1.TypeMeta{APIVersion: "admission.k8s.io/v1", Kind: "AdmissionReview"},
-		Request: &admissionv1.AdmissionRequest{
-			UID: "1", Operation: admissionv1.Create, Kind: metav1.GroupVersionKind{Group: "apps", Version: "v1", Kind: "DaemonSet"},
-			Object: runtime.RawExtension{Raw: object},
-		},
-	})
-}
 
 func post(t testing.TB, facts func() *rules.Facts, entry string, body []byte) *admissionv1.AdmissionResponse {
 	request := httptest.NewRequestWithContext(t.Context(), http.MethodPost, "/", bytes.NewReader(body))
@@ -51,9 +39,9 @@ func microK8s() *rules.Facts { return fixture.Facts("microk8s") }
 
 var badReviews = map[string]string{
 	"": "has no request", "{": "json parse error", "{}": "has no request",
-	string(reviewOf(nil)): "the DaemonSet is missing",
-	string(reviewOf([]byte(`{"spec":{"template":{"spec":{"volumes":7}}}}`))): "spec.template.spec.volumes",
-	strings.Replace(string(reviewOf([]byte("{}"))), "CREATE", "UPDATE", 1):   "request.oldObject",
+	string(fixture.Review(nil)): "the DaemonSet is missing",
+	string(fixture.Review([]byte(`{"spec":{"template":{"spec":{"volumes":7}}}}`))): "spec.template.spec.volumes",
+	strings.Replace(string(fixture.Review([]byte("{}"))), "CREATE", "UPDATE", 1):   "request.oldObject",
 }
 
 func TestMalformedReviewsNameTheCause(t *testing.T) {
@@ -79,19 +67,19 @@ func TestAuditNeverAnswersWithAnError(t *testing.T) {
 		"cannot be read":        {microK8s, fixture.JSON(damaged)},
 	} {
 		for _, entry := range []string{"audit", "namespace-audit"} {
-			response := post(t, c.facts, entry, reviewOf(c.object))
+			response := post(t, c.facts, entry, fixture.Review(c.object))
 			assert.True(t, response.Allowed, cause)
 			assert.Empty(t, response.Patch)
 			assert.Contains(t, strings.Join(response.Warnings, " "), cause)
 		}
-		response := post(t, c.facts, "enforce", reviewOf(c.object))
+		response := post(t, c.facts, "enforce", fixture.Review(c.object))
 		assert.False(t, response.Allowed, cause)
 		assert.Contains(t, response.Result.Message, cause)
 	}
 }
 
 func TestChangesAreExplained(t *testing.T) {
-	response := post(t, microK8s, "enforce", reviewOf(fixture.JSON(fixture.Driver())))
+	response := post(t, microK8s, "enforce", fixture.Review(fixture.JSON(fixture.Driver())))
 	const line = "kubelet-root changed volumes[socket].hostPath.path and 7 more: the kubelet's root is " +
 		fixture.MicroK8sRoot + " (microk8s, by label microk8s.io/cluster=true)"
 	assert.Contains(t, response.Warnings, "csi-tailor: "+line)
@@ -114,7 +102,7 @@ func TestWarningsAreBoundedText(t *testing.T) {
 			Name: fmt.Sprint(i, "\x1b[2J\n", strings.Repeat("é", 300)), Args: []string{"/elsewhere/var/lib/kubelet/" + strings.Repeat("a", 300)},
 		})
 	}
-	response := post(t, microK8s, "enforce", reviewOf(fixture.JSON(driver)))
+	response := post(t, microK8s, "enforce", fixture.Review(fixture.JSON(driver)))
 	checkWarnings(t, response.Warnings)
 	assert.Contains(t, response.Warnings[11], "more warnings are in csi-tailor's log")
 	assert.Contains(t, strings.Join(response.Warnings, ""), "change it by hand if it is", "the remedy survives")
@@ -124,7 +112,7 @@ func FuzzHandler(f *testing.F) {
 	for body := range badReviews {
 		f.Add([]byte(body))
 	}
-	f.Add(reviewOf(fixture.JSON(fixture.Driver())))
+	f.Add(fixture.Review(fixture.JSON(fixture.Driver())))
 	facts := microK8s()
 	f.Fuzz(func(t *testing.T, body []byte) {
 		response := post(t, func() *rules.Facts { return facts }, "enforce", body)

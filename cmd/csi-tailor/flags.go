@@ -1,7 +1,16 @@
 package main
 
 import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/cli-runtime/pkg/genericclioptions"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/rest"
 
 	"github.com/csi-tailor/csi-tailor/internal/cluster"
 )
@@ -18,4 +27,72 @@ func addOverrideFlags(cmd *cobra.Command, overrides *cluster.Overrides) {
 
 func complete(cmd *cobra.Command, flag string, choices ...string) {
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)))
+}
+
+// choice is a flag with a fixed set of values.
+type choice struct {
+	value   string
+	choices []string
+}
+
+func (c *choice) String() string { return c.value }
+func (*choice) Type() string     { return "string" }
+
+func (c *choice) Set(value string) error {
+	if !slices.Contains(c.choices, value) {
+		return fmt.Errorf("use one of %s", strings.Join(c.choices, ", "))
+	}
+	c.value = value
+	return nil
+}
+
+// addOutputFlag adds -o, whose default is the first format.
+func addOutputFlag(cmd *cobra.Command, formats ...string) *choice {
+	output := &choice{formats[0], formats}
+	cmd.Flags().VarP(output, "output", "o", "Output format: "+strings.Join(formats, ", "))
+	complete(cmd, "output", formats...)
+	return output
+}
+
+// connection is kubectl's flags for choosing a cluster.
+type connection struct{ *genericclioptions.ConfigFlags }
+
+func addConnectionFlags(cmd *cobra.Command) connection {
+	flags := genericclioptions.NewConfigFlags(true)
+	flags.AddFlags(cmd.Flags())
+	return connection{flags}
+}
+
+func (c connection) client() (kubernetes.Interface, error) {
+	// ToRESTConfig would fall back on localhost:8080, and then blame the network.
+	if raw, err := c.ToRawKubeConfigLoader().RawConfig(); err == nil && len(raw.Clusters) == 0 && *c.APIServer == "" {
+		if _, err := rest.InClusterConfig(); err != nil {
+			return nil, errors.New("no cluster is configured; set KUBECONFIG or --kubeconfig")
+		}
+	}
+	config, err := c.ToRESTConfig()
+	if err != nil {
+		return nil, err
+	}
+	config.ContentType, config.QPS, config.Burst = runtime.ContentTypeProtobuf, 100, 200
+	config.WarningHandler = rest.NoWarnings{}
+	return kubernetes.NewForConfig(config)
+}
+
+// words returns the flags that a printed command needs to reach the same
+// cluster as the same user. Tokens and passwords are never printed.
+func (c connection) words() []string {
+	var words []string
+	for _, flag := range []struct {
+		name  string
+		value *string
+	}{
+		{"kubeconfig", c.KubeConfig}, {"context", c.Context}, {"cluster", c.ClusterName},
+		{"user", c.AuthInfoName}, {"server", c.APIServer}, {"as", c.Impersonate},
+	} {
+		if *flag.value != "" {
+			words = append(words, "--"+flag.name+"="+*flag.value)
+		}
+	}
+	return words
 }

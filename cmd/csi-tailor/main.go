@@ -12,6 +12,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/csi-tailor/csi-tailor/internal/terminal"
 )
 
 const (
@@ -26,16 +28,26 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// A second signal ends the process at once.
 	context.AfterFunc(ctx, stop)
-	err := newRootCommand(filepath.Base(os.Args[0])).ExecuteContext(ctx)
+	os.Exit(run(ctx, newRootCommand(filepath.Base(os.Args[0]))))
+}
+
+func run(ctx context.Context, root *cobra.Command) (exitCode int) {
+	err := root.ExecuteContext(ctx)
 	switch {
+	case err == nil:
+		return 0
 	case errors.Is(err, errProblems):
-		os.Exit(exitProblems)
-	case err != nil:
-		for line := range strings.Lines(err.Error()) {
-			fmt.Fprintln(os.Stderr, "error:", strings.TrimSuffix(line, "\n"))
-		}
-		os.Exit(exitError)
+		return exitProblems
 	}
+	prefix := "error: "
+	for line := range strings.Lines(strings.TrimSpace(err.Error())) {
+		// cobra's suggestions follow an empty line, and are no errors.
+		if line = strings.TrimSuffix(line, "\n"); line == "" {
+			prefix = ""
+		}
+		root.PrintErrln(prefix + terminal.Line(line))
+	}
+	return exitError
 }
 
 func newRootCommand(program string) *cobra.Command {
@@ -51,6 +63,7 @@ func newRootCommand(program string) *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
-	root.AddCommand(newServeCommand(), newVersionCommand())
+	root.AddCommand(newDoctorCommand(), newRewriteCommand(), newProbeCommand(), newNodeCommand(), newServeCommand(),
+		newDistrosCommand(), newRulesCommand(), newVersionCommand())
 	return root
 }

@@ -19,13 +19,7 @@ func currentVersion() string {
 }
 
 func newVersionCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "version",
-		Short: "Print the version",
-		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			_, err := fmt.Fprintf(cmd.OutOrStdout(), "csi-tailor %s %s/%s\n", currentVersion(), runtime.GOOS, runtime.GOARCH)
-			return err
-		},
-	}
+	return newPrintCommand("version", "Print the version", func() string {
+		return fmt.Sprintf("csi-tailor %s %s/%s\n", currentVersion(), runtime.GOOS, runtime.GOARCH)
+	})
 }

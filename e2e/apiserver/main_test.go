@@ -2,6 +2,7 @@
 package apiserver_test
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -14,6 +15,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/csi-tailor/csi-tailor/e2e/internal/apiserver"
 	"github.com/csi-tailor/csi-tailor/e2e/internal/cli"
@@ -108,6 +110,20 @@ func dryRun(t *testing.T, ns string, ds *appsv1.DaemonSet) (*appsv1.DaemonSet, s
 		warnings = append(warnings, warning.Text)
 	}
 	return &stored, strings.Join(slices.DeleteFunc(warnings, func(w string) bool { return !strings.HasPrefix(w, "csi-tailor") }), "\n")
+}
+
+// dryRunAny is unstructured, so that fields which our types lack are sent too.
+func dryRunAny(t *testing.T, ns string, manifest []byte, mode string) *unstructured.Unstructured {
+	t.Helper()
+	object := fixture.Decode[*unstructured.Unstructured](manifest)
+	object.SetNamespace("")
+	object.SetAnnotations(map[string]string{modeKey: mode})
+	resources := map[string]string{"StorageClass": "/apis/storage.k8s.io/v1/storageclasses", "CSIDriver": "/apis/storage.k8s.io/v1/csidrivers"}
+	path := cmp.Or(resources[object.GetKind()], "/apis/apps/v1/namespaces/"+ns+"/"+strings.ToLower(object.GetKind())+"s")
+	data, err := cluster.Client.AppsV1().RESTClient().Post().AbsPath(path).Param("dryRun", "All").Body(fixture.JSON(object)).
+		SetHeader("Content-Type", "application/json").SetHeader("Accept", "application/json").DoRaw(t.Context())
+	require.NoError(t, err, "%s: %s", object.GetName(), data)
+	return fixture.Decode[*unstructured.Unstructured](data)
 }
 
 // asWritten returns a DaemonSet with the API server's defaults and nothing else.

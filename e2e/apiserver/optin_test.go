@@ -15,7 +15,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/csi-tailor/csi-tailor/e2e/internal/apiserver"
 	"github.com/csi-tailor/csi-tailor/internal/fixture"
@@ -169,24 +168,12 @@ func TestCorpusIsAcceptedAfterTailoring(t *testing.T) {
 	require.Len(t, dirs, 39)
 	serve(t, "microk8s")
 	ns := namespace(t, "")
-	resources := map[string]string{"StorageClass": "/apis/storage.k8s.io/v1/storageclasses", "CSIDriver": "/apis/storage.k8s.io/v1/csidrivers"}
-	create := func(object *unstructured.Unstructured) *unstructured.Unstructured {
-		path := cmp.Or(resources[object.GetKind()], "/apis/apps/v1/namespaces/"+ns+"/"+strings.ToLower(object.GetKind())+"s")
-		data, err := cluster.Client.AppsV1().RESTClient().Post().AbsPath(path).Param("dryRun", "All").Body(fixture.JSON(object)).
-			SetHeader("Content-Type", "application/json").SetHeader("Accept", "application/json").DoRaw(t.Context())
-		require.NoError(t, err, "%s: %s", object.GetName(), data)
-		return fixture.Decode[*unstructured.Unstructured](data)
-	}
 	for _, dir := range dirs {
 		var tailored bool
 		for _, document := range fixture.Documents(t, filepath.Join(dir, "input.yaml")) {
-			// Unstructured, so that fields which our types lack are sent too.
-			object := fixture.Decode[*unstructured.Unstructured](document.JSON)
-			object.SetNamespace("")
-			object.SetAnnotations(map[string]string{modeKey: "enforce"})
-			first := create(object)
+			first := dryRunAny(t, ns, document.JSON, "enforce")
 			tailored = tailored || strings.Contains(string(fixture.JSON(first)), fixture.MicroK8sRoot)
-			assert.Equal(t, first.Object["spec"], create(first).Object["spec"], "a second pass of %s", document.Name)
+			assert.Equal(t, first.Object["spec"], dryRunAny(t, ns, fixture.JSON(first), "enforce").Object["spec"], "a second pass of %s", document.Name)
 		}
 		assert.True(t, tailored, dir)
 	}

@@ -4,6 +4,7 @@ package kubelet_test
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -23,7 +24,7 @@ func TestDriverNotRegisteredOnK0s(t *testing.T) {
 	s.installDriver(nodePlugin(s.driver, k0s))
 	s.showsDriverNotFound(k0s)
 
-	s.apply(enforced(nodePlugin(s.driver, k0s)))
+	s.paste(s.diagnosed("wrong-root", "driver-not-registered").Command("wrong-root"))
 	s.awaitDriver()
 	s.deliversData("late", k0s)
 }
@@ -32,10 +33,11 @@ func TestEmptyVolumeOnMicroK8s(t *testing.T) {
 	s := newStory(t, "empty.example.test")
 	s.installDriver(nodePlugin(s.driver, microK8s))
 	s.showsEmptyVolume(microK8s)
-	s.discardEarly()
 
 	s.apply(enforced(nodePlugin(s.driver, microK8s)))
 	s.awaitDriver()
+	s.diagnosed("data-at-risk")
+	s.discardEarly()
 	s.deliversData("late", microK8s)
 }
 
@@ -51,6 +53,7 @@ func TestSocketPathFromAConfigMap(t *testing.T) {
 	pod.Containers[1].Command[1] = "--kubelet-registration-path=" + dir + "/csi.sock"
 	s.installDriver(ds)
 	s.showsDriverNotFound(k0s)
+	assert.Contains(t, fmt.Sprint(s.diagnosed("wrong-root", "driver-not-registered").Finding("wrong-root").Fix), "csi-tailor.io/keep-stock-mounts")
 
 	ds.Annotations = map[string]string{"csi-tailor.io/mode": "audit"}
 	assert.Contains(t, s.apply(ds), "csi-tailor.io/keep-stock-mounts")
@@ -68,7 +71,13 @@ func TestRegistrationSocketOf122Bytes(t *testing.T) {
 	ds.Spec.Template.Spec.Volumes[1].HostPath.Path = stock + dir
 	s.installDriver(ds)
 	s.showsDriverNotFound(microK8s)
-	s.eventually(func() error { return microK8s.run(t.Context(), "grep", "-q", "connect: invalid argument", filepath.Join(home, "logs", "microk8s.log")).Err })
+	s.eventually(func() error {
+		return microK8s.run(t.Context(), "grep", "-q", "connect: invalid argument", filepath.Join(home, "logs", "microk8s.log")).Err
+	})
+
+	assert.Contains(t, s.diagnosed("wrong-root", "socket-too-long", "driver-not-registered").Finding("socket-too-long").Cause, "122 bytes")
+	results, _ := s.probe(microK8s.name)
+	assert.Contains(t, fmt.Sprint(results[microK8s.name].Report.Findings), "122 bytes")
 
 	s.apply(enforced(ds))
 	s.awaitDriver()
@@ -78,14 +87,14 @@ func TestRegistrationSocketOf122Bytes(t *testing.T) {
 
 func TestControllerNeverScheduled(t *testing.T) {
 	for name, c := range map[string]struct {
-		on          *node
-		symptom     string
-		selector    map[string]string
-		tolerations []corev1.Toleration
+		on               *node
+		symptom, finding string
+		selector         map[string]string
+		tolerations      []corev1.Toleration
 	}{
-		"selector": {k3s, "didn't match Pod's node affinity/selector", map[string]string{fixture.Role + "master": "", fixture.Role + "control-plane": ""}, nil},
+		"selector": {k3s, "didn't match Pod's node affinity/selector", "role-matches-no-node", map[string]string{fixture.Role + "master": "", fixture.Role + "control-plane": ""}, nil},
 		"toleration": {
-			mke, "untolerated taint", map[string]string{corev1.LabelHostname: mke.name},
+			mke, "untolerated taint", "taint-in-the-way", map[string]string{corev1.LabelHostname: mke.name},
 			[]corev1.Toleration{{Key: fixture.Role + "master", Operator: corev1.TolerationOpExists, Effect: corev1.TaintEffectNoSchedule}},
 		},
 	} {
@@ -98,6 +107,7 @@ func TestControllerNeverScheduled(t *testing.T) {
 			s.claim("late")
 			s.await(c.symptom, "get", "events", "--field-selector=reason=FailedScheduling")
 			s.await("Pending", "get", "pvc", "late")
+			s.diagnosed(c.finding)
 
 			s.apply(enforced(deployment))
 			s.deliversData("late", k3s)
@@ -114,6 +124,7 @@ func TestInTreeClassWithNoDriver(t *testing.T) {
 	s.claim("early")
 	s.await("Waiting for a volume to be created", "get", "events")
 	s.await("Pending", "get", "pvc", "early")
+	assert.Contains(t, s.diagnosed("class-driver-missing").Finding("class-driver-missing").Cause, s.driver)
 
 	s.kubectl("delete", "storageclass", s.ns)
 	assert.Contains(t, s.apply(enforced(class)), "pd.csi.storage.gke.io is not installed")

@@ -79,7 +79,7 @@ func TestEveryReplicaGone(t *testing.T) {
 	require.ErrorContains(t, s.try("rollout", "restart", "daemonset/driver").Err, "failed calling webhook")
 	before := s.driverPods()
 	s.kubectl("delete", "pods", "-l", "app=driver")
-	s.deliversData("during", k0s)
+	s.deliversData("during", k0s, "webhook-down")
 	assert.NotEqual(t, before, s.driverPods())
 	s.kubectl("delete", "daemonset/driver", "--cascade=orphan", "--timeout=60s")
 	assert.Len(t, s.driverPods(), 1)
@@ -102,6 +102,10 @@ func TestUninstall(t *testing.T) {
 			require.NoError(t, cluster.Helm4.Run(t.Context(), "uninstall", apiserver.Name, "-n", apiserver.Name, "--wait").Err)
 			s.onWebhook("delete", "secret", "csi-tailor-ca")
 			defer func() { require.NoError(t, install(t.Context())) }()
+
+			if name == "Helm 3" {
+				s.paste(s.diagnosed("webhook-missing").Command("webhook-missing"))
+			}
 
 			before := s.driverPods()
 			ds.Spec.Template.Labels["version"] = "2"

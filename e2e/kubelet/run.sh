@@ -31,7 +31,7 @@ fi
 missing=()
 [ "$(id -u)" = 0 ] || missing+=("root: kubelets mount filesystems and make cgroups")
 [ "$(uname -s)" = Linux ] || missing+=("Linux")
-for program in go micromamba apt-get dpkg unshare nsenter setpriv flock; do
+for program in go micromamba apt-get dpkg unshare nsenter setpriv flock pgrep; do
   command -v $program >/dev/null || missing+=("the program $program")
 done
 for controller in $controllers; do

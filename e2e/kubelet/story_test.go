@@ -116,7 +116,9 @@ func (s *story) installDriver(workloads ...runtime.Object) {
 
 func (s *story) awaitDriver() {
 	s.Helper()
-	s.kubectl("rollout", "status", "daemonset", "--timeout=90s")
+	for daemonSet := range strings.FieldsSeq(s.kubectl("get", "daemonsets", "-o", "name")) {
+		s.kubectl("rollout", "status", daemonSet, "--timeout=90s")
+	}
 }
 
 func (s *story) awaitRegistration(on *node) {
@@ -179,12 +181,13 @@ func (s *story) requireGreeting(dir string) {
 }
 
 // deliversData is success: a pod writes through a claim, the bytes are in the
-// backing directory, and the pod deletes cleanly.
-func (s *story) deliversData(name string, on *node) {
+// backing directory, the pod deletes cleanly, and doctor agrees.
+func (s *story) deliversData(name string, on *node, remainingProblems ...string) {
 	s.Helper()
 	s.consume(name, on, writeGreeting)
 	s.awaitWrite(name)
 	s.requireGreeting(s.volumeDir(name))
+	s.diagnosed(remainingProblems...)
 	s.deletePod(name)
 }
 
@@ -208,6 +211,7 @@ func (s *story) showsEmptyVolume(on *node) {
 	s.awaitWrite("early")
 	assert.NoFileExists(s, filepath.Join(s.volumeDir("early"), "greeting"))
 	assert.NotContains(s, s.kubectl("get", "events", "--field-selector=type=Warning,involvedObject.name=early"), "Mount", "the failure is silent")
+	assert.Equal(s, []string{"Pod " + s.ns + "/early on " + on.name}, s.diagnosed("data-at-risk", "wrong-root").Finding("data-at-risk").Affected)
 }
 
 // discardEarly empties the pod's volume first, or it would never finish deleting.

@@ -14,7 +14,7 @@ import (
 type Inventory struct {
 	Overrides Overrides
 	Nodes     []Node
-	// Registered lists the drivers on each node, by its CSINode.
+	// Registered lists the drivers on each node, by its CSINode. It is nil where they are unknown.
 	Registered map[string][]storagev1.CSINodeDriver
 	// Declared names the CSIDriver objects.
 	Declared []string
@@ -26,7 +26,7 @@ type Inventory struct {
 func (inv Inventory) Facts() *rules.Facts {
 	facts := &rules.Facts{
 		Nodes: make([]rules.Node, 0, len(inv.Nodes)), StandIns: inv.Overrides.standIns(),
-		Drivers: map[string][]string{}, Version: inv.ServerVersion,
+		Version: inv.ServerVersion,
 	}
 	for _, node := range inv.Nodes {
 		facts.Nodes = append(facts.Nodes, node.Node)
@@ -37,6 +37,9 @@ func (inv Inventory) Facts() *rules.Facts {
 	// Replicas must give one answer, whatever order they learned of the nodes in.
 	slices.SortFunc(facts.Nodes, func(a, b rules.Node) int { return strings.Compare(a.Name, b.Name) })
 
+	if inv.Registered != nil || inv.Declared != nil {
+		facts.Drivers = map[string][]string{}
+	}
 	for _, name := range inv.Declared {
 		facts.Drivers[name] = nil
 	}

@@ -3,6 +3,7 @@ package tailor
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -30,16 +31,16 @@ type workloadJSON struct {
 
 const classKind = "StorageClass"
 
-// Supports reports whether csi-tailor has rules for a kind.
-func Supports(kind schema.GroupVersionKind) bool {
-	switch kind.GroupVersion() {
-	case appsv1.SchemeGroupVersion:
-		return kind.Kind == "DaemonSet" || kind.Kind == "Deployment" || kind.Kind == "StatefulSet"
-	case storagev1.SchemeGroupVersion:
-		return kind.Kind == classKind
+// Kinds returns those that csi-tailor has rules for.
+func Kinds() []schema.GroupVersionKind {
+	apps := appsv1.SchemeGroupVersion
+	return []schema.GroupVersionKind{
+		apps.WithKind("DaemonSet"), apps.WithKind("Deployment"), apps.WithKind("StatefulSet"), storagev1.SchemeGroupVersion.WithKind(classKind),
 	}
-	return false
 }
+
+// Supports reports whether a kind is one of Kinds.
+func Supports(kind schema.GroupVersionKind) bool { return slices.Contains(Kinds(), kind) }
 
 // Decode reads an object of a supported kind from JSON.
 func Decode(kind string, data []byte) (*Object, error) {

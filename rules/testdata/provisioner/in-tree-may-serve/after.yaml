@@ -1,2 +1,2 @@
-# provisioner refused: pxd.portworx.com is not installed, and before Kubernetes 1.33 the in-tree plugin may still serve this class; install the driver first
+# provisioner refused: pxd.portworx.com is not known to be installed, and before Kubernetes 1.33 the in-tree plugin may still serve this class; install the driver first
 # unchanged

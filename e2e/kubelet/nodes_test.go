@@ -1,0 +1,166 @@
+//go:build kubelet
+
+package kubelet_test
+
+import (
+	"encoding/json"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/csi-tailor/csi-tailor/internal/fixture"
+	inspected "github.com/csi-tailor/csi-tailor/internal/node"
+	"github.com/csi-tailor/csi-tailor/internal/probe"
+)
+
+func (s *story) probe(args ...string) (results map[string]probe.Result, exitCode int) {
+	s.Helper()
+	result := cluster.Tailor.Run(s.Context(), append([]string{"probe", "-n", s.ns, "-o", "json"}, args...)...)
+	var report probe.Report
+	require.NoError(s, json.Unmarshal([]byte(result.Stdout), &report), result.Stderr)
+	results = map[string]probe.Result{}
+	for _, r := range report.Nodes {
+		require.Empty(s, r.Error)
+		results[r.Node] = r
+	}
+	assert.Empty(s, s.kubectl("get", "pods", "-l", "app.kubernetes.io/name=csi-tailor-probe", "-o", "name"))
+	return results, result.ExitCode
+}
+
+func TestProbeFindsEveryRoot(t *testing.T) {
+	s := newStory(t, "probed.example.test")
+	s.isHealthy()
+	results, exitCode := s.probe()
+	assert.Equal(t, 1, exitCode, "two assumptions are wrong")
+	for _, n := range nodes {
+		report := results[n.name].Report
+		assert.Equal(t, n.root, report.KubeletRoot, n.name)
+		assert.Equal(t, n != mke && n != custom, results[n.name].Assumed == n.root, n.name)
+		assert.Equal(t, inspected.Yes, report.SharedMount, n.name)
+		assert.Empty(t, report.Findings, n.name)
+
+		onNode := n.run(t.Context(), cluster.Tailor.Path, "node", "inspect")
+		require.NoError(t, onNode.Err)
+		assert.Contains(t, onNode.Stdout, "Kubelet root: "+n.root+" (")
+	}
+	assert.ErrorContains(t, cluster.Tailor.Run(t.Context(), "probe", "--image=example.test/absent:1", k3s.name).Err, "the node cannot get the image")
+}
+
+func TestProbeCorrectsAnAssumedRoot(t *testing.T) {
+	for _, n := range []*node{mke, custom} {
+		t.Run(n.name, func(t *testing.T) {
+			s := newStory(t, n.name+".example.test")
+			defer s.kubectl("annotate", "node", n.name, "csi-tailor.io/kubelet-root-")
+			ds := enforced(nodePlugin(s.driver, n))
+			planned := func() string {
+				return cluster.Kubectl.With(manifestOf(ds)).Run(t.Context(), "create", "--dry-run=server", "-n", s.ns, "-f", "-", "-o", "jsonpath={..volumes[2].hostPath.path}").Stdout
+			}
+			require.NotEqual(t, n.root, planned())
+
+			_, exitCode := s.probe("--annotate", n.name)
+			assert.Zero(t, exitCode)
+			assert.Eventually(t, func() bool { return planned() == n.root }, time.Minute, 100*time.Millisecond)
+			s.installDriver(ds)
+			assert.Equal(t, n.root != stock, strings.Contains(s.kubectl("get", "daemonset/driver", "-o", "yaml"), "csi-tailor.io/record"))
+			s.deliversData("late", n)
+		})
+	}
+}
+
+// This is the recipe of docs/nodes.md.
+func TestOneDaemonSetForEachRoot(t *testing.T) {
+	s := newStory(t, "mixed.example.test")
+	s.kubectl("label", "nodes", k0s.name, microK8s.name, "pool=storage")
+	defer s.kubectl("label", "nodes", "--all", "pool-", "kubelet-root-")
+	selecting := func(name, key, value string) *appsv1.DaemonSet {
+		ds := enforced(nodePlugin(s.driver, k0s))
+		ds.Name, ds.Spec.Template.Labels["copy"], ds.Spec.Template.Spec.NodeSelector = name, name, map[string]string{key: value}
+		ds.Spec.Template.Spec.Containers = ds.Spec.Template.Spec.Containers[:2]
+		return ds
+	}
+	deployment := controller(s.driver)
+	deployment.Spec.Template.Spec.NodeSelector = map[string]string{corev1.LabelHostname: k3s.name}
+	s.apply(deployment)
+	roots := fixture.K0sRoot + " on k0s; " + fixture.MicroK8sRoot + " on microk8s"
+	assert.Contains(t, s.apply(selecting("driver", "pool", "storage")), "refused: the nodes' roots differ: "+roots)
+	assert.NotContains(t, s.kubectl("get", "daemonset/driver", "-o", "yaml"), "csi-tailor.io/record")
+	assert.Contains(t, s.diagnosed("roots-differ").Finding("roots-differ").Cause, roots)
+
+	s.kubectl("delete", "daemonset/driver", "--cascade=foreground")
+	for _, n := range []*node{k0s, microK8s} {
+		s.kubectl("label", "node", n.name, "kubelet-root="+n.name)
+		s.installDriver(selecting(n.name, "kubelet-root", n.name))
+	}
+	s.deliversData("one", k0s)
+	s.deliversData("two", microK8s)
+}
+
+// These are the steps of docs/nodes.md.
+func TestRescueOfMisplacedData(t *testing.T) {
+	s := newStory(t, "rescued.example.test")
+	s.installDriver(nodePlugin(s.driver, microK8s))
+	s.showsEmptyVolume(microK8s)
+	results, exitCode := s.probe(microK8s.name)
+	assert.Equal(t, 1, exitCode)
+	findings := results[microK8s.name].Report.Findings
+	require.Len(t, findings, 1)
+	assert.Equal(t, inspected.DataOnNode, findings[0].ID)
+	assert.Equal(t, s.ns+"/early", findings[0].Pod)
+	assert.EqualValues(t, len("hello\n"), findings[0].Bytes)
+
+	archive := filepath.Join(t.TempDir(), "rescue.tar")
+	s.paste("kubectl exec -n " + s.ns + " early -- tar -C /data -cf - . >" + archive)
+	s.discardEarly()
+	s.kubectl("annotate", "daemonset/driver", "csi-tailor.io/mode=enforce")
+	s.awaitDriver()
+	s.consume("early", microK8s, "true")
+	s.kubectl("wait", "--for=condition=Ready", "pod/early", "--timeout=90s")
+	s.paste("kubectl exec -i -n " + s.ns + " early -- tar -C /data -xf - <" + archive)
+	s.requireGreeting(s.volumeDir("early"))
+	s.isHealthy()
+}
+
+func TestRepairReleasesStuckPods(t *testing.T) {
+	s := newStory(t, "stuck.example.test")
+	s.installDriver(enforced(nodePlugin(s.driver, microK8s)))
+	s.consume("claimed", microK8s, writeGreeting)
+	s.startPod("inline", microK8s, writeGreeting, corev1.VolumeSource{CSI: &corev1.CSIVolumeSource{Driver: s.driver}})
+	kubelet := microK8s.run(t.Context(), "pgrep", "-x", "kubelet")
+	require.NoError(t, kubelet.Err)
+
+	originals := map[string]inspected.VolData{}
+	for _, pod := range []string{"claimed", "inline"} {
+		s.awaitWrite(pod)
+		file := microK8s.root + "/pods/" + s.kubectl("get", "pod", pod, "-o", "jsonpath={.metadata.uid}") + "/volumes/*csi/*/vol_data.json"
+		removed := microK8s.run(t.Context(), "sh", "-c", "cat "+file+" && rm "+file)
+		require.NoError(t, removed.Err)
+		originals[pod] = fixture.Decode[inspected.VolData]([]byte(removed.Stdout))
+		assert.ErrorContains(t, cluster.Tailor.Run(t.Context(), "node", "repair", "--remote", "--yes", "--pod", s.ns+"/"+pod).Err, "is live")
+		s.kubectl("delete", "pod", pod, "--wait=false")
+	}
+
+	d := s.diagnosed("pod-stuck-deleting")
+	require.Equal(t, "claimed", d.Finding("pod-stuck-deleting").Object.Name)
+	command := d.Command("pod-stuck-deleting")
+	assert.ErrorContains(t, cluster.Paste(t.Context(), command).Err, "handle "+originals["claimed"].VolumeHandle)
+	assert.Contains(t, s.paste(command+" --yes"), "The kubelet needs no restart")
+	s.kubectl("wait", "--for=delete", "pod/claimed", "--timeout=60s")
+
+	require.Equal(t, "inline", s.diagnosed("pod-stuck-deleting").Finding("pod-stuck-deleting").Object.Name)
+	repair := []string{cluster.Tailor.Path, "node", "repair", "--yes", "--pod", s.ns + "/inline"}
+	assert.ErrorContains(t, k0s.run(t.Context(), repair...).Err, "It belongs to node microk8s")
+	require.NoError(t, microK8s.run(t.Context(), repair...).Err)
+	s.kubectl("wait", "--for=delete", "pod/inline", "--timeout=60s")
+
+	for _, original := range originals {
+		s.requireGreeting(filepath.Join(backing, original.VolumeHandle))
+	}
+	assert.Equal(t, kubelet.Stdout, microK8s.run(t.Context(), "pgrep", "-x", "kubelet").Stdout)
+	s.isHealthy()
+}

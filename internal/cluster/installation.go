@@ -1,0 +1,59 @@
+package cluster
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+	appsv1 "k8s.io/api/apps/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/kubernetes"
+)
+
+// Installation is csi-tailor as found in a cluster.
+type Installation struct {
+	Configuration *admissionv1.MutatingWebhookConfiguration
+	// Service is nil for a webhook that is called by URL.
+	Service *admissionv1.ServiceReference
+	// Deployment is nil where it is missing or cannot be read.
+	Deployment *appsv1.Deployment
+}
+
+// FindInstallation returns nil if there is no webhook configuration of ours.
+func FindInstallation(ctx context.Context, client kubernetes.Interface) (*Installation, error) {
+	var found *Installation
+	_, err := Each(ctx, client.AdmissionregistrationV1().MutatingWebhookConfigurations(), metav1.ListOptions{}, func(c *admissionv1.MutatingWebhookConfiguration) {
+		if len(c.Webhooks) > 0 && strings.HasSuffix(c.Webhooks[0].Name, ".csi-tailor.io") {
+			found = &Installation{Configuration: c, Service: c.Webhooks[0].ClientConfig.Service}
+		}
+	})
+	if found != nil && found.Service != nil {
+		// The chart gives the Service and the Deployment one name.
+		if deployment, err := client.AppsV1().Deployments(found.Service.Namespace).Get(ctx, found.Service.Name, metav1.GetOptions{}); err == nil {
+			found.Deployment = deployment
+		}
+	}
+	return found, err
+}
+
+// Flag returns the value of a flag of serve, as the chart passes it. The installation may be nil.
+func (i *Installation) Flag(name string) string {
+	if i == nil || i.Deployment == nil {
+		return ""
+	}
+	for _, arg := range slices.Backward(i.Deployment.Spec.Template.Spec.Containers[0].Args) {
+		if value, isFlag := strings.CutPrefix(arg, "--"+name+"="); isFlag {
+			return value
+		}
+	}
+	return ""
+}
+
+// Overrides returns those that the webhook runs with. The installation may be nil.
+func (i *Installation) Overrides() Overrides {
+	if o := (Overrides{Distro: i.Flag("distro"), KubeletRoot: i.Flag("kubelet-root")}); o.Validate() == nil {
+		return o
+	}
+	return Overrides{}
+}

@@ -1,0 +1,73 @@
+package doctor
+
+import (
+	"slices"
+	"strings"
+
+	storagev1 "k8s.io/api/storage/v1"
+	csitrans "k8s.io/csi-translation-lib"
+
+	"github.com/csi-tailor/csi-tailor/internal/tailor"
+	"github.com/csi-tailor/csi-tailor/rules"
+)
+
+func (e *examination) checkClasses() {
+	for _, class := range e.classes {
+		f := Finding{Severity: Warning, Object: Ref{Kind: "StorageClass", Name: class.Name}, Affected: e.pending[class.Name]}
+		if len(f.Affected) > 0 {
+			f.Severity = Error
+		}
+		converted, plan := rules.PlanClass(class, e.facts, rules.ClassOptions{Driver: class.Annotations[tailor.ProvisionerKey]})
+		find := func(cause rules.Cause) int {
+			return slices.IndexFunc(plan.Notices, func(n rules.Notice) bool { return n.Cause == cause })
+		}
+		driver := e.missingDriver(class, slices.ContainsFunc(plan.Notices, func(n rules.Notice) bool { return n.Refused && n.Cause == rules.Advice }))
+		switch removed, missing := find(rules.PluginRemoved), find(rules.DriverMissing); {
+		case removed >= 0:
+			f.ID, f.Cause = "class-plugin-removed", causeOf(plan.Notices[removed])
+			f.Fix = []Step{{Text: "Install a CSI driver for this storage, write a class for it, and delete this one."}}
+		case missing >= 0 && plan.Notices[missing].Refused:
+			f.ID, f.Cause = "class-driver-missing", causeOf(plan.Notices[missing])
+			f.Fix = []Step{{Text: "Delete the class and create it again with that annotation, or install the usual driver."}}
+		case driver != "":
+			f.ID, f.Cause = "class-driver-missing", "It needs the CSI driver "+driver+", which has no CSIDriver object and is registered on no node."
+			f.Fix = []Step{{Text: "Install " + driver + "."}}
+		case len(plan.Edits) > 0:
+			f.ID, f.Severity, f.Affected, f.Fix = "class-in-tree", Advice, nil, e.recreate(class)
+			f.Cause = "It works through migration. As a class of " + converted.Provisioner + ", its new volumes could use that driver's snapshots and clones."
+		default:
+			continue
+		}
+		e.add(f)
+	}
+}
+
+// missingDriver returns the CSI driver that a class needs, if it is known to be absent.
+func (e *examination) missingDriver(class *storagev1.StorageClass, inTreeMayServe bool) string {
+	driver := class.Provisioner
+	if migrated, err := csitrans.New().GetCSINameFromInTreeName(driver); err == nil && (len(e.pending[class.Name]) > 0 || !inTreeMayServe) {
+		driver = migrated
+	}
+	// A CSI driver's name has no slash; other provisioners' names usually do.
+	if _, installed := e.facts.Drivers[driver]; installed || e.facts.Drivers == nil || strings.Contains(driver, "/") {
+		return ""
+	}
+	return driver
+}
+
+func isDefault(class *storagev1.StorageClass) bool {
+	return class.Annotations["storageclass.kubernetes.io/is-default-class"] == "true" ||
+		class.Annotations["storageclass.beta.kubernetes.io/is-default-class"] == "true"
+}
+
+func (e *examination) recreate(class *storagev1.StorageClass) []Step {
+	if isDefault(class) && slices.ContainsFunc(e.classes, func(other *storagev1.StorageClass) bool { return other != class && isDefault(other) }) {
+		return []Step{{Text: "Leave only one default class first: the newest default wins, so recreating this one could change which."}}
+	}
+	return []Step{
+		{"Recreate it. Its annotations, and so its being the default, are kept, and existing volumes are not touched:", strings.Join([]string{
+			e.kubectl("get", "storageclass", class.Name, "-o", "yaml"), e.tailor("rewrite", "--rules=provisioner"), e.kubectl("replace", "--force", "-f", "-"),
+		}, " | ")},
+		{Text: "Put the same change into the manifest that it came from, or that manifest's next apply will be rejected."},
+	}
+}

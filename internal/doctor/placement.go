@@ -1,0 +1,25 @@
+package doctor
+
+import (
+	"fmt"
+
+	"github.com/csi-tailor/csi-tailor/internal/tailor"
+	"github.com/csi-tailor/csi-tailor/rules"
+)
+
+func (e *examination) checkPlacement(w *workload, decision tailor.Decision) {
+	problem, blocked := rules.CheckPlacement(&w.Template.Spec, e.facts)
+	if !blocked {
+		return
+	}
+	f := Finding{ID: "role-matches-no-node", Severity: Error, Object: w.ref, Cause: "No node has the role that it requires, as it spells it, and meets its other constraints."}
+	if problem.Cause == rules.Tainted {
+		f.ID, f.Cause = "taint-in-the-way", causeOf(problem)
+	}
+	if remaining, stillBlocked := rules.CheckPlacement(&decision.Object.Template.Spec, e.facts); stillBlocked {
+		f.Fix = []Step{{Text: fmt.Sprintf("Tailoring is not enough: %s.", remaining.Reason)}}
+	} else {
+		f.Diff, f.Fix = podDiff(&w.Template.Spec, &decision.Object.Template.Spec), e.optIn(w)
+	}
+	e.add(f)
+}

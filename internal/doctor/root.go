@@ -1,0 +1,170 @@
+package doctor
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/yaml"
+
+	"github.com/csi-tailor/csi-tailor/internal/tailor"
+	"github.com/csi-tailor/csi-tailor/rules"
+)
+
+// refusalIDs names the findings for kubelet-root's reasons not to finish.
+var refusalIDs = map[rules.Cause]string{
+	rules.RootsDiffer: "roots-differ", rules.ForeignRoot: "wrong-root", rules.Unsafe: "wrong-root", rules.SocketTooLong: "socket-too-long",
+}
+
+func (e *examination) checkRoot(w *workload, decision tailor.Decision) {
+	probe := Step{"The root is only assumed. Confirm it first:", e.onNode("probe", "--annotate")}
+	var assumed bool
+	var caveats []Step
+	for _, notice := range decision.Plan.Notices {
+		if notice.Rule != rules.KubeletRoot {
+			continue
+		}
+		cause := causeOf(notice)
+		switch id := refusalIDs[notice.Cause]; {
+		case notice.Cause == rules.RootsDiffer:
+			e.add(Finding{ID: id, Severity: Error, Object: w.ref, Cause: cause, Fix: []Step{{
+				Text: "Label the nodes by root, and install the node plugin once for each label, with that label as its nodeSelector.",
+			}}})
+			return
+		case id != "" && (notice.Refused || notice.Cause != rules.SocketTooLong):
+			e.add(Finding{ID: id, Severity: Error, Object: w.ref, Cause: cause, Fix: []Step{{Text: "csi-tailor cannot do this safely. Change the manifest as the cause says."}}})
+			return
+		case notice.Cause == rules.RootUncertain && notice.Refused:
+			e.add(Finding{ID: "root-unknown", Severity: Warning, Object: w.ref, Cause: cause, Fix: []Step{{"Read each node's real root:", probe.Command}}})
+			return
+		case notice.Cause == rules.RootUncertain:
+			assumed = true
+		case notice.Cause == rules.Advice:
+			caveats = append(caveats, Step{Text: "Note: " + cause})
+		}
+	}
+
+	recorded, root := w.RecordedRoot(), cmp.Or(decision.Object.RecordedRoot(), rules.StockRoot)
+	f := Finding{Severity: Error, Object: w.ref}
+	switch {
+	case recorded != "" && recorded != root:
+		f.ID, f.Cause = "stale-root", fmt.Sprintf("It is tailored for %s, but its nodes' root is now %s.", recorded, root)
+		assumed = assumed || root == rules.StockRoot && slices.ContainsFunc(w.pods, func(p driverPod) bool { return e.nodes[p.node] != nil && !e.nodes[p.node].Root.Certain })
+	case recorded != "" || root == rules.StockRoot || !movesPaths(decision.Plan) || !usesHostPathUnder(&decision.Object.Template.Spec, root):
+		return
+	case e.enforced(w):
+		f.ID, f.Cause = "not-tailored", fmt.Sprintf("It has opted in, but still uses %s where its nodes' root is %s.", rules.StockRoot, root)
+	default:
+		f.ID, f.Cause = "wrong-root", fmt.Sprintf("It uses %s, but its nodes' root is %s.", rules.StockRoot, root)
+	}
+	if assumed {
+		f.Fix = append(f.Fix, probe)
+	}
+	f.Diff, f.Fix = podDiff(&w.Template.Spec, &decision.Object.Template.Spec), append(f.Fix, e.optIn(w)...)
+	if value := chartValue(&w.Template.Spec, root); value != "" {
+		f.Fix = append(f.Fix, Step{Text: "Or, without csi-tailor, upgrade the driver's chart with --set " + value})
+	}
+	f.Fix = append(f.Fix, caveats...)
+	e.add(f)
+}
+
+// movesPaths is false for a plan that only shortens a directory under the real root.
+func movesPaths(plan rules.Plan) bool {
+	return slices.ContainsFunc(plan.Edits, func(edit rules.Edit) bool {
+		shortens := edit.Field.Kind == rules.HostPathType || edit.Field.Kind == rules.HostPath && strings.HasPrefix(edit.From, plan.Root+"/")
+		return edit.Rule == rules.KubeletRoot && !shortens
+	})
+}
+
+// usesHostPathUnder is false for a controller that only has an emptyDir at a kubelet-like path.
+func usesHostPathUnder(pod *corev1.PodSpec, root string) bool {
+	return len(rules.Registrations(pod)) > 0 || slices.ContainsFunc(pod.Volumes, func(v corev1.Volume) bool {
+		return v.HostPath != nil && strings.HasPrefix(v.HostPath.Path, root)
+	})
+}
+
+// podDiff has only the changed lines: each names its own field.
+func podDiff(before, after *corev1.PodSpec) string {
+	from, errFrom := yaml.Marshal(before)
+	to, errTo := yaml.Marshal(after)
+	diff, err := udiff.ToUnified("", "", string(from), udiff.Lines(string(from), string(to)), 0)
+	if cmp.Or(errFrom, errTo, err) != nil {
+		return ""
+	}
+	return strings.Join(slices.DeleteFunc(slices.Collect(strings.Lines(diff)), func(line string) bool {
+		return strings.HasPrefix(line, "@@") || line == "--- \n" || line == "+++ \n"
+	}), "")
+}
+
+// checkSockets measures the sockets as the kubelet dials them: under its real root.
+func (e *examination) checkSockets(w *workload, decision tailor.Decision) {
+	root := cmp.Or(decision.Object.RecordedRoot(), rules.StockRoot)
+	longest := func(pod *corev1.PodSpec) (socket string) {
+		for _, r := range rules.Registrations(pod) {
+			for _, candidate := range []string{r.Socket, r.Endpoint} {
+				if rest, isStock := strings.CutPrefix(candidate, rules.StockRoot+"/"); isStock && !strings.HasPrefix(candidate, root+"/") {
+					candidate = root + "/" + rest
+				}
+				if len(candidate) > len(socket) {
+					socket = candidate
+				}
+			}
+		}
+		return socket
+	}
+	socket := longest(&w.Template.Spec)
+	if len(socket) <= rules.MaxSocketPath {
+		return
+	}
+	f := Finding{
+		ID: "socket-too-long", Severity: Error, Object: w.ref, Fix: e.optIn(w),
+		Cause: fmt.Sprintf("The kubelet must dial %s in %s: %d bytes, and Linux allows %d.", path.Base(socket), path.Dir(socket), len(socket), rules.MaxSocketPath),
+	}
+	if len(longest(&decision.Object.Template.Spec)) > rules.MaxSocketPath {
+		f.Fix = []Step{{Text: "Give the driver a shorter name or socket directory, or the kubelet a shorter root."}}
+	}
+	e.add(f)
+}
+
+// chartValues holds each upstream chart's own value for the root, by the driver's plugin directory.
+var chartValues = map[string]string{
+	"diskplugin.csi.alibabacloud.com": "deploy.kubeletRootDir=%s",
+	"ebs.csi.aws.com":                 "node.kubeletPath=%s",
+	"efs.csi.aws.com":                 "node.kubeletPath=%s",
+	"s3.csi.aws.com":                  "node.kubeletPath=%s",
+	"blob.csi.azure.com":              "linux.kubelet=%s",
+	"disk.csi.azure.com":              "linux.kubelet=%s",
+	"file.csi.azure.com":              "linux.kubelet=%s",
+	"smb.csi.k8s.io":                  "linux.kubelet=%s",
+	"cephfs.csi.ceph.com":             "kubeletDir=%s",
+	"rbd.csi.ceph.com":                "kubeletDir=%s",
+	"csi-nfsplugin":                   "kubeletDir=%s",
+	"csi.juicefs.com":                 "kubeletDir=%s",
+	"listeners.stackable.tech":        "kubeletDir=%s",
+	"secrets.stackable.tech":          "csiNodeDriver.kubeletDir=%s (older charts differ)",
+	"cert-manager-csi-driver":         "app.kubeletRootDir=%s",
+	"csi-powerstore.dellemc.com":      "kubeletConfigDir=%s (which misses podmon's paths)",
+	"org.democratic-csi":              "node.kubeletHostPath=%s",
+	"lvm-localpv":                     "lvmNode.kubeletDir=%s/",
+	"zfs-localpv":                     "zfsNode.kubeletDir=%s",
+	"io.openebs.mayastor":             "csi.node.kubeletDir=%s",
+	"cinder.csi.openstack.org":        "csi.plugin.nodePlugin.kubeletDir=%s",
+	"csi-secrets-store":               "linux.kubeletRootDir=%s",
+	"csi.spiffe.io":                   "kubeletPath=%s",
+	"ru.yandex.s3.csi":                "kubeletPath=%s",
+	"topolvm.io":                      "node.kubeletWorkDirectory=%s",
+}
+
+func chartValue(pod *corev1.PodSpec, root string) string {
+	for _, r := range rules.Registrations(pod) {
+		// democratic-csi's users add a suffix of their own.
+		if value := cmp.Or(chartValues[r.Driver], chartValues[strings.TrimSuffix(r.Driver, path.Ext(r.Driver))]); value != "" {
+			return fmt.Sprintf(value, root)
+		}
+	}
+	return ""
+}

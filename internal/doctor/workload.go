@@ -1,0 +1,125 @@
+package doctor
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/csi-tailor/csi-tailor/internal/tailor"
+	"github.com/csi-tailor/csi-tailor/rules"
+)
+
+// workload is part of a CSI driver, or has opted in.
+type workload struct {
+	*tailor.Object
+	ref      Ref
+	selector *metav1.LabelSelector
+	// short is set where it has fewer pods than it wants.
+	short     bool
+	pods      []driverPod
+	revisions []*appsv1.ControllerRevision
+}
+
+// pluginDir is the pattern of the chart's csi-workload condition.
+var pluginDir = regexp.MustCompile(`(kubelet/+(csi-)?plugins|/plugins_registry)(/|$)`)
+
+func isCSI(pod *corev1.PodSpec) bool {
+	for field, value := range rules.Strings(pod) {
+		onCommandLine := field.Kind == rules.Command || field.Kind == rules.Args
+		if onCommandLine && strings.Contains(*value, "-csi-address") || field.Kind == rules.HostPath && pluginDir.MatchString(*value) {
+			return true
+		}
+	}
+	return false
+}
+
+// optedIn returns the decision that the command of optIn would bring about.
+func (e *examination) optedIn(w *workload) tailor.Decision {
+	sent := *w.Object
+	sent.Meta = w.Meta.DeepCopy()
+	metav1.SetMetaDataAnnotation(sent.Meta, tailor.ModeKey, string(tailor.Enforce))
+	metav1.SetMetaDataAnnotation(sent.Meta, tailor.ReplanKey, w.Meta.Annotations[tailor.ReplanKey]+"+")
+	decision, err := tailor.Decide(tailor.Request{Object: &sent, Stored: w.Object, Facts: e.facts})
+	if err != nil {
+		decision = tailor.Decision{Object: w.Object}
+		decision.Plan.Notices = []rules.Notice{{Cause: tailor.BadRecord, Reason: err.Error()}}
+	}
+	return decision
+}
+
+func (e *examination) enforced(w *workload) bool {
+	mode, set := w.Mode()
+	return mode == tailor.Enforce || !set && isCSI(&w.Template.Spec) && e.namespaces[w.ref.Namespace][tailor.ModeKey] == string(tailor.Enforce)
+}
+
+// optIn returns the steps that make the webhook plan for a workload.
+func (e *examination) optIn(w *workload) []Step {
+	var steps []Step
+	switch {
+	case e.installation == nil && e.saw("mutatingwebhookconfigurations"):
+		steps = append(steps, Step{Text: "Install the csi-tailor chart."})
+	case e.installation.Flag("mode") == string(tailor.Audit) && !w.HasRecord():
+		steps = append(steps, Step{Text: "Upgrade the csi-tailor release with mode=enforce: it only audits now."})
+	}
+	var writes []string
+	mode, _ := w.Mode()
+	if mode != tailor.Enforce {
+		writes = append(writes, tailor.ModeKey+"="+string(tailor.Enforce))
+	}
+	if mode == tailor.Enforce || w.HasRecord() {
+		writes = append(writes, tailor.ReplanKey+"="+w.Meta.ResourceVersion)
+	}
+	return append(steps, Step{"Tailor it, which restarts its pods:", e.kubectl(slices.Concat([]string{"annotate", "--overwrite"}, w.ref.args(), writes)...)})
+}
+
+func (e *examination) checkWorkload(w *workload) {
+	decision := e.optedIn(w)
+	for _, notice := range decision.Plan.Notices {
+		if notice.Cause == tailor.BadRecord || notice.Cause == tailor.BadSetting {
+			e.add(Finding{ID: string(notice.Cause), Severity: Error, Object: w.ref, Cause: sentence(notice.Reason), Fix: []Step{{Text: "Correct the annotation in the manifest, and apply it again."}}})
+			return
+		}
+	}
+	if len(e.facts.Nodes)+len(e.facts.StandIns) > 0 {
+		e.checkRoot(w, decision)
+		e.checkSockets(w, decision)
+	}
+	e.checkPlacement(w, decision)
+	e.checkHeldBack(w)
+}
+
+func (e *examination) checkHeldBack(w *workload) {
+	refusal := e.failedCreate[w.ref]
+	const enforceLevel = "pod-security.kubernetes.io/enforce"
+	level := e.namespaces[w.ref.Namespace][enforceLevel]
+	usesHostPath := slices.ContainsFunc(w.Template.Spec.Volumes, func(v corev1.Volume) bool { return v.HostPath != nil })
+	switch {
+	case !w.short || level == "privileged" && !strings.Contains(refusal, "quota"):
+	case strings.Contains(refusal, "violates PodSecurity") || usesHostPath && len(w.pods) == 0 && level != "" && level != "privileged":
+		e.add(Finding{
+			ID: "pod-security", Severity: Error, Object: w.ref, Cause: "Its namespace's Pod Security level forbids its pods: a node plugin needs hostPaths and privilege.",
+			Fix: []Step{{"Allow privileged pods there, or move the driver to a namespace of its own:", e.kubectl("label", "--overwrite", "namespace", w.ref.Namespace, enforceLevel+"=privileged")}},
+		})
+	case strings.Contains(refusal, "insufficient quota to match these scopes"):
+		quota := `{"apiVersion":"v1","kind":"ResourceQuota","metadata":{"name":"critical-pods"},"spec":{"scopeSelector":{"matchExpressions":` +
+			`[{"scopeName":"PriorityClass","operator":"In","values":["system-node-critical","system-cluster-critical"]}]},"hard":{"pods":"100000"}}}`
+		e.add(Finding{
+			ID: "priority-quota", Severity: Error, Object: w.ref, Cause: "This cluster admits the priority class " + w.Template.Spec.PriorityClassName + " only where a ResourceQuota covers it.",
+			Fix: []Step{{"Add one:", "echo '" + quota + "' | " + e.kubectl("create", "-n", w.ref.Namespace, "-f", "-")}},
+		})
+	}
+
+	f := Finding{ID: "mount-not-shared", Severity: Error, Object: w.ref, Fix: []Step{{"On each of these nodes, now and at every boot, before the container runtime starts:", "mount --make-rshared /"}}}
+	for _, pod := range w.pods {
+		if pod.notShared != "" {
+			f.Cause, f.Affected = "Its mounts cannot reach the node: "+pod.notShared, append(f.Affected, "Node "+pod.node)
+		}
+	}
+	if f.Cause != "" {
+		e.add(f)
+	}
+}

@@ -1,0 +1,221 @@
+package manifest
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"sort"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	k8sjson "k8s.io/apimachinery/pkg/util/json"
+	k8syaml "sigs.k8s.io/yaml"
+)
+
+// Document is one YAML document or JSON value, with the marker and comments before it.
+type Document struct {
+	Text    string
+	Objects []*Object
+
+	file   string
+	line   int
+	isJSON bool
+	json   []byte
+}
+
+// Object is a document's object, or one item of its List.
+type Object struct {
+	metav1.TypeMeta
+	Namespace, Name string
+	// Line is where the object starts in its file.
+	Line int
+	// JSON is the object as kubectl would read it.
+	JSON []byte
+	// pointer leads from the document to the object.
+	pointer string
+}
+
+// String names the object for a message.
+func (o *Object) String() string { return o.Kind + "/" + o.Name }
+
+func (d *Document) fail(line int, cause error) error {
+	return &Error{d.file, d.line + line - 1, cause}
+}
+
+func (d *Document) parse(aliases *aliasBudget) error {
+	root, err := parseTree(d.Text)
+	if err != nil && !d.isJSON {
+		return d.syntaxError(err)
+	}
+	if d.json = []byte(d.Text); !d.isJSON {
+		if root == nil || root.ShortTag() == "!!null" {
+			return nil
+		}
+		if line, err := aliases.spend(root); err != nil {
+			return d.fail(line, err)
+		}
+		// kubectl's own conversion, so that a value means here what it will mean there.
+		if d.json, err = k8syaml.YAMLToJSON([]byte(d.Text)); err != nil {
+			return d.syntaxError(err)
+		}
+	}
+	return d.collect(d.json, cmp.Or(root, &yaml.Node{Line: 1}), "", metav1.TypeMeta{})
+}
+
+// parseDocument returns nil for a text of only comments.
+func parseDocument(text string) (*yaml.Node, error) {
+	var document yaml.Node
+	decoder := yaml.NewDecoder(strings.NewReader(text))
+	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	// The decoder stops silently where the top level ends, as at a line indented less than the first.
+	if err := decoder.Decode(new(yaml.Node)); !errors.Is(err, io.EOF) {
+		return nil, cmp.Or(err, errors.New("a second document starts here; put --- on a line of its own before it"))
+	}
+	return &document, nil
+}
+
+func parseTree(text string) (*yaml.Node, error) {
+	document, err := parseDocument(text)
+	if document == nil {
+		return nil, err
+	}
+	return document.Content[0], nil
+}
+
+var (
+	errorLine = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+	// Other tools' templates are ordinary values, so this looks only for Helm's.
+	helmAction = regexp.MustCompile(`^[^#]*\{\{-?\s*(?:\$?\.(?:Values|Release|Chart|Capabilities)\b|(?:include|template|toYaml) )`)
+	anyAction  = regexp.MustCompile(`^[^#]*\{\{`)
+)
+
+func (d *Document) syntaxError(err error) error {
+	if unrendered := d.findTemplate(anyAction); unrendered != nil {
+		return unrendered
+	}
+	line := 1
+	if match := errorLine.FindStringSubmatch(err.Error()); match != nil && match[1] != "" {
+		line, _ = strconv.Atoi(match[1])
+	}
+	line = d.lineOf(err, line)
+	return d.fail(line, fmt.Errorf("invalid YAML: %.200s%s", errorLine.ReplaceAllString(err.Error(), ""), d.hint(line)))
+}
+
+// hint names the characters that pasting leaves behind and an editor does not show.
+func (d *Document) hint(line int) string {
+	lines := strings.SplitN(d.Text, "\n", line+1)
+	// A key with no space after it fails only on the next line.
+	near := "\n" + strings.Join(lines[max(0, min(line, len(lines))-2):min(line, len(lines))], "\n")
+	switch {
+	case strings.Contains(near, "\u00a0"):
+		return "; there is a no-break space here or on the line before"
+	case strings.Contains(near, "\n\t"):
+		return "; indent with spaces, not tabs"
+	case strings.Contains(near, "\n```"):
+		return "; remove the Markdown fence"
+	}
+	return ""
+}
+
+// lineOf returns the first line with which the text fails in this way. The
+// parser reports where the enclosing block starts, which may be pages earlier.
+func (d *Document) lineOf(err error, reported int) int {
+	const worthSearching = 1 << 20
+	if len(d.Text) > worthSearching {
+		return reported
+	}
+	lines := slices.Collect(strings.Lines(d.Text))
+	count := sort.Search(len(lines)+1, func(count int) bool {
+		_, other := parseDocument(strings.Join(lines[:count], ""))
+		return other != nil && other.Error() == err.Error()
+	})
+	if count > len(lines) {
+		return reported
+	}
+	return count
+}
+
+// CheckRendered fails for a Helm template whose actions are all quoted, and which therefore parses.
+func (d *Document) CheckRendered() error {
+	// A List comes from a cluster, where such text is data.
+	if len(d.Objects) > 1 {
+		return nil
+	}
+	return d.findTemplate(helmAction)
+}
+
+func (d *Document) findTemplate(action *regexp.Regexp) error {
+	number := 0
+	for line := range strings.Lines(d.Text) {
+		if number++; strings.Contains(line, "{{") && action.MatchString(line) {
+			return d.fail(number, errors.New("this is an unrendered Helm template; pipe the output of 'helm template' in instead"))
+		}
+	}
+	return nil
+}
+
+// collect adds an object, or a list's items. Those of a typed list may omit their kind.
+func (d *Document) collect(data []byte, node *yaml.Node, pointer string, implied metav1.TypeMeta) error {
+	var header struct {
+		metav1.TypeMeta
+		Metadata struct {
+			Name      string `json:"name"`
+			Namespace string `json:"namespace"`
+		} `json:"metadata"`
+		Items json.RawMessage `json:"items"`
+	}
+	if !strings.HasPrefix(strings.TrimSpace(string(data[:min(len(data), 4096)])), "{") {
+		return d.fail(node.Line, errors.New("this is not a Kubernetes object, which starts with keys such as apiVersion and kind"))
+	}
+	if err := k8sjson.Unmarshal(data, &header); err != nil {
+		return d.fail(node.Line, fmt.Errorf("this is not a Kubernetes object: %w", err))
+	}
+	if header.Kind == "" && implied.Kind != "" {
+		header.TypeMeta = implied
+		// Outside its list, the item needs its kind.
+		data = fmt.Appendf(nil, `{"apiVersion":%q,"kind":%q%s`, implied.APIVersion, implied.Kind, afterBrace(data))
+	}
+	if header.Kind == "" || header.APIVersion == "" {
+		return d.fail(node.Line, errors.New("this object lacks apiVersion or kind"))
+	}
+	itemKind, isList := strings.CutSuffix(header.Kind, "List")
+	if !isList || header.Items == nil {
+		d.Objects = append(d.Objects, &Object{
+			TypeMeta: header.TypeMeta, Namespace: header.Metadata.Namespace, Name: header.Metadata.Name,
+			Line: d.line + node.Line - 1, JSON: data, pointer: pointer,
+		})
+		return nil
+	}
+
+	const maxNesting = 8
+	var items []json.RawMessage
+	if json.Unmarshal(header.Items, &items) != nil || strings.Count(pointer, "items") >= maxNesting {
+		return d.fail(node.Line, fmt.Errorf("items must be a list, and Lists may nest at most %d deep", maxNesting))
+	}
+	for i, item := range items {
+		itemNode := cmp.Or(child(child(node, "items"), strconv.Itoa(i)), node)
+		if err := d.collect(item, itemNode, fmt.Sprintf("%s/items/%d", pointer, i), metav1.TypeMeta{APIVersion: header.APIVersion, Kind: itemKind}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// afterBrace returns the rest of a JSON object, ready to follow another member.
+func afterBrace(object []byte) string {
+	rest := strings.TrimSpace(strings.TrimSpace(string(object))[1:])
+	if rest == "}" {
+		return rest
+	}
+	return "," + rest
+}

@@ -1,0 +1,141 @@
+package probe
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/csi-tailor/csi-tailor/internal/cluster"
+	"github.com/csi-tailor/csi-tailor/internal/node"
+	"github.com/csi-tailor/csi-tailor/internal/tailor"
+	"github.com/csi-tailor/csi-tailor/internal/terminal"
+	"github.com/csi-tailor/csi-tailor/rules"
+)
+
+// Options configures Run.
+type Options struct {
+	Agent
+	// Nodes and Selector choose the nodes; with neither, it is every Linux node.
+	Nodes       []string
+	Selector    string
+	Concurrency int
+	Annotate    bool
+	// Overrides are the installed webhook's, which shape what it assumes.
+	Overrides cluster.Overrides
+	Progress  io.Writer
+}
+
+// Report is the result. Its JSON form is promised to users.
+type Report struct {
+	Nodes []Result `json:"nodes"`
+}
+
+// Result is what was found on one node.
+type Result struct {
+	Node string `json:"node"`
+	// Assumed is the root that the webhook took the node to have.
+	Assumed   string       `json:"assumedRoot"`
+	Report    *node.Report `json:"report,omitempty"`
+	Annotated bool         `json:"annotated"`
+	Error     string       `json:"error,omitempty"`
+}
+
+// Run inspects nodes. A node that fails is a result, not an error.
+func Run(ctx context.Context, options Options) (*Report, error) {
+	report, err := options.choose(ctx)
+	if err != nil {
+		return nil, err
+	}
+	group, running := errgroup.WithContext(ctx)
+	group.SetLimit(options.Concurrency)
+	var mu sync.Mutex
+	var done int
+	for i := range report.Nodes {
+		group.Go(func() error {
+			if running.Err() != nil {
+				return nil
+			}
+			result := &report.Nodes[i]
+			err := options.probe(running, result)
+			if errors.As(err, new(refusedError)) {
+				return err
+			}
+			mu.Lock()
+			defer mu.Unlock()
+			if err != nil {
+				result.Error = err.Error()
+			}
+			done++
+			fmt.Fprintln(options.Progress, terminal.Line(fmt.Sprintf("[%d/%d] %s: %s", done, len(report.Nodes), result.Node, cmp.Or(result.Error, result.verdict()))))
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	if ctx.Err() != nil {
+		return nil, errors.New("interrupted")
+	}
+	return report, nil
+}
+
+func (o Options) choose(ctx context.Context) (*Report, error) {
+	report := &Report{}
+	_, err := cluster.Each(ctx, o.Client.CoreV1().Nodes(), metav1.ListOptions{LabelSelector: o.Selector}, func(n *corev1.Node) {
+		if n.Labels[corev1.LabelOSStable] == string(corev1.Windows) || len(o.Nodes) > 0 && !slices.Contains(o.Nodes, n.Name) {
+			return
+		}
+		result := Result{Node: n.Name, Assumed: o.Overrides.Describe(n).Root.Path}
+		if slices.ContainsFunc(n.Status.Conditions, func(c corev1.NodeCondition) bool {
+			return c.Type == corev1.NodeReady && c.Status == corev1.ConditionUnknown
+		}) {
+			result.Error = "the node is unreachable: its kubelet has stopped reporting"
+		}
+		report.Nodes = append(report.Nodes, result)
+	})
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range o.Nodes {
+		if !slices.ContainsFunc(report.Nodes, func(r Result) bool { return r.Node == name }) {
+			return nil, fmt.Errorf("there is no Linux node %q", name)
+		}
+	}
+	if len(report.Nodes) == 0 {
+		return nil, errors.New("there is no Linux node to probe")
+	}
+	return report, nil
+}
+
+func (o Options) probe(ctx context.Context, result *Result) (err error) {
+	if result.Error != "" {
+		return nil
+	}
+	if result.Report, err = (Remote{o.Agent, result.Node}).Inspect(ctx); err != nil {
+		return err
+	}
+	root := result.Report.KubeletRoot
+	if root == "" {
+		return errors.New("the root is unknown: " + result.Report.Evidence)
+	}
+	if err := rules.ValidateRoot(root); err != nil || !o.Annotate {
+		return err
+	}
+	patch := fmt.Appendf(nil, `{"metadata":{"annotations":{%q:%q}}}`, tailor.KubeletRootKey, root)
+	if _, err := o.Client.CoreV1().Nodes().Patch(ctx, result.Node, types.MergePatchType, patch, metav1.PatchOptions{}); err != nil {
+		return err
+	}
+	if result.Annotated = true; o.Overrides.KubeletRoot != "" && o.Overrides.KubeletRoot != root {
+		return errors.New("the webhook's kubeletRoot value overrides the annotation; unset it")
+	}
+	return nil
+}

@@ -1,0 +1,52 @@
+package probe
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/csi-tailor/csi-tailor/internal/node"
+	"github.com/csi-tailor/csi-tailor/internal/terminal"
+)
+
+func (r Result) verdict() string {
+	switch {
+	case r.Error != "":
+		return "failed"
+	case r.Report.KubeletRoot == r.Assumed && r.Annotated:
+		return "confirmed, annotated"
+	case r.Report.KubeletRoot == r.Assumed:
+		return "confirmed"
+	case r.Annotated:
+		return "corrected"
+	}
+	return "differs"
+}
+
+// HasProblems reports whether any node failed, has findings or is still taken for another root.
+func (r *Report) HasProblems() bool {
+	return slices.ContainsFunc(r.Nodes, func(n Result) bool { return n.Error != "" || n.Report.HasProblems() || n.verdict() == "differs" })
+}
+
+// Text renders the report for people.
+func (r *Report) Text(p terminal.Painter) string {
+	rows := [][]string{{"NODE", "ASSUMED", "FOUND", "SHARED", "RESULT"}}
+	var details strings.Builder
+	for _, n := range r.Nodes {
+		report := cmp.Or(n.Report, &node.Report{SharedMount: node.Unknown})
+		rows = append(rows, []string{n.Node, cmp.Or(n.Assumed, node.Unknown), cmp.Or(report.KubeletRoot, node.Unknown), report.SharedMount, n.verdict()})
+		if n.Error != "" {
+			details.WriteString("\n" + p.Paint(terminal.Red, terminal.Line(n.Node+": "+n.Error)) + "\n")
+		}
+		details.WriteString(report.FindingsText(p, n.Node+": "))
+	}
+	switch has := func(verdict string) bool {
+		return slices.ContainsFunc(r.Nodes, func(n Result) bool { return n.verdict() == verdict })
+	}; {
+	case has("differs"):
+		details.WriteString("\nTo record the real roots on the Nodes, run this again with --annotate.\n")
+	case has("corrected"):
+		details.WriteString("\nDrivers that are tailored already keep their old root; 'csi-tailor doctor' says how to replan them.\n")
+	}
+	return terminal.Table(rows) + details.String()
+}
