@@ -1,5 +1,6 @@
 # A Helm 4 post-renderer that runs the csi-tailor on your PATH. It leaves out
-# the provisioner rule, because a class that is installed cannot change.
+# the provisioner rule, because a class that is installed cannot change. Helm
+# hides warnings, so without --strict a refusal would revert a driver unseen.
 apiVersion: v1
 name: csi-tailor
 version: 0.1.0
@@ -8,4 +9,4 @@ runtime: subprocess
 runtimeConfig:
   platformCommand:
     - command: csi-tailor
-      args: [rewrite, "--rules=kubelet-root,role-selector,role-toleration"]
+      args: [rewrite, --strict, "--rules=kubelet-root,role-selector,role-toleration"]

@@ -29,7 +29,7 @@ type Options struct {
 // MutatingWebhookConfiguration sends each object to at most one.
 func Handlers(options Options) map[string]http.Handler {
 	registerMetrics()
-	handlers := map[string]http.Handler{}
+	handlers, shared := map[string]http.Handler{}, newTurns()
 	for path, e := range map[string]entry{
 		"/mutate/enforce":           {enforces: true},
 		"/mutate/audit":             {},
@@ -37,7 +37,7 @@ func Handlers(options Options) map[string]http.Handler {
 		"/mutate/namespace-audit":   {byNamespace: true},
 	} {
 		e.Options = options
-		handlers[path] = &admission.Webhook{Handler: e}
+		handlers[path] = endpoint{&admission.Webhook{Handler: e}, shared}
 	}
 	return handlers
 }
@@ -82,20 +82,39 @@ func (e entry) decide(r *review) (err error) {
 		return nil
 	}
 
-	var write tailor.Request
-	if write.Object, err = tailor.Decode(request.Kind.Kind, request.Object.Raw); err != nil {
-		return fmt.Errorf("request.object: %w", err)
-	}
-	if request.Operation == admissionv1.Update {
-		if write.Stored, err = tailor.Decode(request.Kind.Kind, request.OldObject.Raw); err != nil {
-			return fmt.Errorf("request.oldObject: %w", err)
-		}
+	write, err := decodeObjects(request)
+	if err != nil {
+		return e.unreadable(r, err)
 	}
 	e.chooseMode(r, write)
 	if write.Facts = e.Facts(); write.Facts == nil {
 		return errNotReady
 	}
 	r.decision, err = tailor.Decide(write)
+	return err
+}
+
+func decodeObjects(request admission.Request) (write tailor.Request, err error) {
+	if write.Object, err = tailor.Decode(request.Kind.Kind, request.Object.Raw); err != nil {
+		return write, fmt.Errorf("request.object: %w", err)
+	}
+	if request.Operation == admissionv1.Update {
+		if write.Stored, err = tailor.Decode(request.Kind.Kind, request.OldObject.Raw); err != nil {
+			return write, fmt.Errorf("request.oldObject: %w", err)
+		}
+	}
+	return write, nil
+}
+
+// unreadable lets a huge object through as it is, unless that could undo its tailoring.
+func (e entry) unreadable(r *review, err error) error {
+	switch tailored := tailor.MayHaveRecord(r.request.Object.Raw) || tailor.MayHaveRecord(r.request.OldObject.Raw); {
+	case tailored && e.enforces:
+		r.mode = tailor.Enforce
+	case errors.Is(err, tailor.ErrTooLarge):
+		r.decision.Plan.Notices = []rules.Notice{{Cause: rules.Unsafe, Refused: true, Reason: err.Error() + "; it is stored as sent"}}
+		return nil
+	}
 	return err
 }
 

@@ -38,9 +38,9 @@ func post(t testing.TB, facts func() *rules.Facts, entry string, body []byte) *a
 func microK8s() *rules.Facts { return fixture.Facts("microk8s") }
 
 var badReviews = map[string]string{
-	"": "has no request", "{": "json parse error", "{}": "has no request",
+	"": "not an AdmissionReview", "{": "not an AdmissionReview", "{}": "has no request",
 	string(fixture.Review(nil)): "the DaemonSet is missing",
-	string(fixture.Review([]byte(`{"spec":{"template":{"spec":{"volumes":7}}}}`))): "spec.template.spec.volumes",
+	string(fixture.Review([]byte(`{"spec":{"template":{"spec":{"volumes":7}}}}`))): "/spec/template/spec/volumes must be of type []v1.Volume",
 	strings.Replace(string(fixture.Review([]byte("{}"))), "CREATE", "UPDATE", 1):   "request.oldObject",
 }
 
@@ -106,6 +106,19 @@ func TestWarningsAreBoundedText(t *testing.T) {
 	checkWarnings(t, response.Warnings)
 	assert.Contains(t, response.Warnings[11], "more warnings are in csi-tailor's log")
 	assert.Contains(t, strings.Join(response.Warnings, ""), "change it by hand if it is", "the remedy survives")
+}
+
+func TestHugeWorkloadIsDeniedOnlyIfTailored(t *testing.T) {
+	driver := fixture.Driver()
+	driver.Spec.Template.Spec.Containers = make([]corev1.Container, 10_000)
+	response := post(t, microK8s, "enforce", fixture.Review(fixture.JSON(driver)))
+	assert.True(t, response.Allowed)
+	assert.Empty(t, response.Patch)
+	assert.Contains(t, response.Warnings[0], "JSON objects, and the limit is 10000; it is stored as sent")
+	assert.Equal(t, "refused", response.AuditAnnotations["outcome"])
+
+	driver.Spec.Template.Annotations = map[string]string{"csi-tailor.io/record": "{}"}
+	assert.Contains(t, post(t, microK8s, "enforce", fixture.Review(fixture.JSON(driver))).Result.Message, "too large to tailor")
 }
 
 func FuzzHandler(f *testing.F) {

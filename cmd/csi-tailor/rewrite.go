@@ -16,12 +16,12 @@ import (
 )
 
 type rewriteOptions struct {
-	connection   connection
-	overrides    cluster.Overrides
-	paths        []string
-	nodes, rules string
-	output       *choice
-	check        bool
+	connection    connection
+	overrides     cluster.Overrides
+	paths         []string
+	nodes, rules  string
+	output        *choice
+	check, strict bool
 }
 
 func newRewriteCommand() *cobra.Command {
@@ -38,7 +38,7 @@ facts come from the current one.`,
   csi-tailor rewrite -f driver.yaml --distro microk8s -o diff
 
   # Tailor a chart's output for the current cluster
-  helm template nfs ./csi-driver-nfs | csi-tailor rewrite | kubectl apply -f -
+  helm template nfs ./csi-driver-nfs | csi-tailor rewrite --strict | kubectl apply -f -
 
   # Fail a build if any manifest does not fit some saved Nodes
   csi-tailor rewrite -f manifests/ --nodes nodes.yaml --check`,
@@ -54,6 +54,7 @@ facts come from the current one.`,
 	cmd.Flags().StringVar(&o.nodes, "nodes", "", "A file with the output of 'kubectl get nodes -o yaml'")
 	cmd.Flags().StringVar(&o.rules, "rules", "", "Run only these rules, comma-separated")
 	cmd.Flags().BoolVar(&o.check, "check", false, "Exit 1 if anything would change or is refused; print a result only with -o")
+	cmd.Flags().BoolVar(&o.strict, "strict", false, "Print no result and exit 1 if anything is refused, for pipes and post-renderers")
 	o.output = addOutputFlag(cmd, rewrite.Formats...)
 	addOverrideFlags(cmd, &o.overrides)
 	o.connection = addConnectionFlags(cmd)
@@ -126,6 +127,9 @@ func (o *rewriteOptions) inventory(cmd *cobra.Command) (cluster.Inventory, error
 func (o *rewriteOptions) report(cmd *cobra.Command, result *rewrite.Result) error {
 	for _, line := range result.Notices() {
 		cmd.PrintErrln("warning:", line)
+	}
+	if o.strict && result.Refused() {
+		return errProblems
 	}
 	if !o.check || cmd.Flags().Changed("output") {
 		out, err := result.Render(o.output.value, terminal.PainterFor(cmd.OutOrStdout()))

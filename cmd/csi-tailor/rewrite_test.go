@@ -158,3 +158,8 @@ func TestRewriteWarnsOfWhatItPassesOver(t *testing.T) {
 	assert.Contains(t, execute(t, []byte(old), "rewrite", "--distro=k0s").stderr, "DaemonSet/disk-node: left alone: the rules are for apps/v1 DaemonSet")
 	assert.Equal(t, result{"", "warning: the input has no objects\n", 0}, execute(t, nil, "rewrite", "--distro=k0s"))
 }
+
+func TestOtherToolsTemplatesAreData(t *testing.T) {
+	input := strings.Replace(example(t), "--endpoint=unix:///csi/csi.sock", `{{ template \"title\" . }}`, 1)
+	assert.Contains(t, rewritten(t, input, "--distro=k0s"), fixture.K0sRoot)
+}

@@ -121,6 +121,14 @@ func TestDoctorNamesEachCause(t *testing.T) {
 			pod.Volumes[3].HostPath.Path += "/disk.example.test-registration.sock"
 			fixture.WriteRoot(pod, fixture.MicroK8sRoot)
 		}), true},
+		"a rule left out": {"microk8s", "not-tailored", "leaves out a rule", driverWith(func(ds *appsv1.DaemonSet) {
+			ds.Annotations["csi-tailor.io/rules"] = "role-selector"
+		}), true},
+		"disabled": {"microk8s", "wrong-root", "Somebody set its mode to disabled", func() *appsv1.DaemonSet {
+			ds := plainDriver()
+			ds.Labels = map[string]string{modeKey: "disabled"}
+			return ds
+		}(), true},
 		"a bad setting": {"k3s", "bad-setting", "not one of the rules", driverWith(func(ds *appsv1.DaemonSet) { ds.Annotations["csi-tailor.io/rules"] = "all" }), false},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -171,6 +179,7 @@ func TestDoctorOnClasses(t *testing.T) {
 	setNodes(t, "k3s")
 	const class = "{apiVersion: storage.k8s.io/v1, kind: StorageClass, provisioner: %s, metadata: {name: %s, annotations: {storageclass.kubernetes.io/is-default-class: %q}}}"
 	create(t, c.ns, fmt.Sprintf(class, "rancher.io/local-path", "local", "false"))
+	create(t, c.ns, fmt.Sprintf(class, "nfs-provisioner", "nfs", "false"))
 	create(t, c.ns, fmt.Sprintf(class, "kubernetes.io/glusterfs", "gluster", "false"))
 	c.finds("class-plugin-removed")
 	kubectl(t, "delete", "storageclass", "gluster")
@@ -182,7 +191,10 @@ func TestDoctorOnClasses(t *testing.T) {
 	assert.Equal(t, []string{"PersistentVolumeClaim " + c.ns + "/data"}, missing.Affected)
 
 	create(t, c.ns, "{apiVersion: storage.k8s.io/v1, kind: CSIDriver, metadata: {name: pd.csi.storage.gke.io}, spec: {}}")
-	c.paste(c.finds().Command("class-in-tree"))
+	command := c.finds().Command("class-in-tree")
+	c.paste(command)
+	assert.ErrorContains(t, cluster.Paste(t.Context(), command).Err, "cannot overwrite existing file")
+	assert.Contains(t, cluster.Paste(t.Context(), "cat storageclass-standard.yaml").Stdout, "provisioner: kubernetes.io/gce-pd")
 	recreated := liveClass(t, "standard")
 	assert.Equal(t, "pd.csi.storage.gke.io", recreated.Provisioner)
 	assert.Equal(t, "true", recreated.Annotations["storageclass.kubernetes.io/is-default-class"])
@@ -213,4 +225,5 @@ func TestDoctorWithFewPermissions(t *testing.T) {
 	d, err = cluster.Doctor(t.Context(), "--kubeconfig", kubeconfig, "-n", c.ns, "--distro=microk8s")
 	require.NoError(t, err)
 	assert.Contains(t, d.Command("wrong-root"), "kubectl '--kubeconfig="+kubeconfig+"' annotate")
+	assert.Contains(t, fmt.Sprint(d.Finding("wrong-root").Fix), `Give its release the values distro="microk8s"`)
 }

@@ -139,7 +139,7 @@ func TestRepairWrites(t *testing.T) {
 			assert.NoFileExists(t, p.file())
 
 			result := p.repair("--yes")
-			require.NoError(t, result.Err)
+			assert.Equal(t, advice == "restart it once more", result.ExitCode != 0, result.Err)
 			assert.Contains(t, result.Stdout, advice)
 			written, err := os.ReadFile(p.file())
 			require.NoError(t, err)

@@ -64,7 +64,6 @@ func TestRewriteOfAnExport(t *testing.T) {
 
 // These are the recipes of docs/rewrite.md.
 func TestPostRenderers(t *testing.T) {
-	setNodes(t, "microk8s")
 	example, err := os.ReadFile(fixture.Path("examples", "driver.yaml"))
 	require.NoError(t, err)
 	chart := t.TempDir()
@@ -76,14 +75,18 @@ func TestPostRenderers(t *testing.T) {
 		helm        cli.Command
 		flags, root string
 	}{
-		{cluster.Helm3, "--post-renderer-args rewrite --post-renderer-args --rules=kubelet-root,role-selector,role-toleration", fixture.MicroK8sRoot},
+		{cluster.Helm3, "--post-renderer-args rewrite --post-renderer-args --strict --post-renderer-args --rules=kubelet-root,role-selector,role-toleration", fixture.MicroK8sRoot},
 		{cluster.Helm4, "", fixture.MicroK8sRoot},
 		{cluster.Helm4, "--post-renderer-args --distro=k0s", fixture.K0sRoot},
 	} {
 		ns := namespace(t, "")
+		args := append([]string{"upgrade", "--install", "disk", chart, "-n", ns, "--post-renderer", "csi-tailor"}, strings.Fields(c.flags)...)
+		setNodes(t, "microk8s")
 		for range 2 {
-			args := append([]string{"upgrade", "--install", "disk", chart, "-n", ns, "--post-renderer", "csi-tailor"}, strings.Fields(c.flags)...)
 			require.NoError(t, cluster.OnPath(c.helm).Run(t.Context(), args...).Err)
+		}
+		if setNodes(t, "mixed"); !strings.Contains(c.flags, "--distro") {
+			assert.ErrorContains(t, cluster.OnPath(c.helm).Run(t.Context(), args...).Err, "error while running post render", "a refusal must not revert the driver")
 		}
 		assert.Equal(t, "1 "+c.root+"/pods", kubectl(t, "get", "daemonset/disk-node", "-n", ns, "-o",
 			"jsonpath={.metadata.generation} {.spec.template.spec.volumes[1].hostPath.path}").Stdout)

@@ -114,14 +114,15 @@ func TestRescueOfMisplacedData(t *testing.T) {
 	assert.Equal(t, s.ns+"/early", findings[0].Pod)
 	assert.EqualValues(t, len("hello\n"), findings[0].Bytes)
 
-	archive := filepath.Join(t.TempDir(), "rescue.tar")
-	s.paste("kubectl exec -n " + s.ns + " early -- tar -C /data -cf - . >" + archive)
-	s.discardEarly()
+	rescued := microK8s.root + "/rescued/early-data"
+	const moveAside = `mkdir -p "$(dirname "$2")" && ! mountpoint -q "$1" && test ! -e "$2" && mv -T "$1" "$2"`
+	require.NoError(t, microK8s.run(t.Context(), "sh", "-c", moveAside, "sh", findings[0].Path, rescued).Err)
+	s.deletePod("early")
 	s.kubectl("annotate", "daemonset/driver", "csi-tailor.io/mode=enforce")
 	s.awaitDriver()
 	s.consume("early", microK8s, "true")
 	s.kubectl("wait", "--for=condition=Ready", "pod/early", "--timeout=90s")
-	s.paste("kubectl exec -i -n " + s.ns + " early -- tar -C /data -xf - <" + archive)
+	require.NoError(t, microK8s.run(t.Context(), "sh", "-c", `tar -C "$1" -cf - . | kubectl exec -i -n "$2" early -- tar -C /data -xf -`, "sh", rescued, s.ns).Err)
 	s.requireGreeting(s.volumeDir("early"))
 	s.isHealthy()
 }

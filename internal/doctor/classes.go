@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -8,6 +9,7 @@ import (
 	csitrans "k8s.io/csi-translation-lib"
 
 	"github.com/csi-tailor/csi-tailor/internal/tailor"
+	"github.com/csi-tailor/csi-tailor/internal/terminal"
 	"github.com/csi-tailor/csi-tailor/rules"
 )
 
@@ -22,6 +24,7 @@ func (e *examination) checkClasses() {
 			return slices.IndexFunc(plan.Notices, func(n rules.Notice) bool { return n.Cause == cause })
 		}
 		driver := e.missingDriver(class, slices.ContainsFunc(plan.Notices, func(n rules.Notice) bool { return n.Refused && n.Cause == rules.Advice }))
+		mode, _ := tailor.FromClass(class).Mode()
 		switch removed, missing := find(rules.PluginRemoved), find(rules.DriverMissing); {
 		case removed >= 0:
 			f.ID, f.Cause = "class-plugin-removed", causeOf(plan.Notices[removed])
@@ -32,7 +35,7 @@ func (e *examination) checkClasses() {
 		case driver != "":
 			f.ID, f.Cause = "class-driver-missing", "It needs the CSI driver "+driver+", which has no CSIDriver object and is registered on no node."
 			f.Fix = []Step{{Text: "Install " + driver + "."}}
-		case len(plan.Edits) > 0:
+		case len(plan.Edits) > 0 && mode != tailor.Disabled:
 			f.ID, f.Severity, f.Affected, f.Fix = "class-in-tree", Advice, nil, e.recreate(class)
 			f.Cause = "It works through migration. As a class of " + converted.Provisioner + ", its new volumes could use that driver's snapshots and clones."
 		default:
@@ -48,8 +51,9 @@ func (e *examination) missingDriver(class *storagev1.StorageClass, inTreeMayServ
 	if migrated, err := csitrans.New().GetCSINameFromInTreeName(driver); err == nil && (len(e.pending[class.Name]) > 0 || !inTreeMayServe) {
 		driver = migrated
 	}
-	// A CSI driver's name has no slash; other provisioners' names usually do.
-	if _, installed := e.facts.Drivers[driver]; installed || e.facts.Drivers == nil || strings.Contains(driver, "/") {
+	// Other provisioners have no object to look for. A CSI driver's name has no slash, and by convention a dot.
+	isCSI := !strings.Contains(driver, "/") && (strings.Contains(driver, ".") || strings.Contains(driver, "csi"))
+	if _, installed := e.facts.Drivers[driver]; installed || e.facts.Drivers == nil || !isCSI {
 		return ""
 	}
 	return driver
@@ -64,10 +68,15 @@ func (e *examination) recreate(class *storagev1.StorageClass) []Step {
 	if isDefault(class) && slices.ContainsFunc(e.classes, func(other *storagev1.StorageClass) bool { return other != class && isDefault(other) }) {
 		return []Step{{Text: "Leave only one default class first: the newest default wins, so recreating this one could change which."}}
 	}
+	if slices.ContainsFunc(e.report.Findings, func(f Finding) bool { return f.ID == "webhook-down" || f.ID == "webhook-untrusted" }) {
+		return []Step{{Text: "Mend the webhook first: a class that is deleted now may not be admitted again."}}
+	}
+	// With set -C, a second try cannot overwrite the only copy.
+	copyFile := "storageclass-" + class.Name + ".yaml"
 	return []Step{
-		{"Recreate it. Its annotations, and so its being the default, are kept, and existing volumes are not touched:", strings.Join([]string{
-			e.kubectl("get", "storageclass", class.Name, "-o", "yaml"), e.tailor("rewrite", "--rules=provisioner"), e.kubectl("replace", "--force", "-f", "-"),
-		}, " | ")},
+		{"Save a copy, and recreate it. Its annotations, and so its being the default, are kept, and existing volumes are not touched:", fmt.Sprintf("(set -C; %s >%s) && %s | %s",
+			e.kubectl("get", "storageclass", class.Name, "-o", "yaml"), terminal.Command(copyFile),
+			e.tailor("rewrite", "--rules=provisioner", "--strict", "-f", copyFile), e.kubectl("replace", "--force", "-f", "-"))},
 		{Text: "Put the same change into the manifest that it came from, or that manifest's next apply will be rejected."},
 	}
 }

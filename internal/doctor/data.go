@@ -16,40 +16,86 @@ import (
 	"github.com/csi-tailor/csi-tailor/rules"
 )
 
+// doubt is why some pods' data may be safe after all, and how urgent the finding then is.
+type doubt struct {
+	severity Severity
+	text     string
+}
+
+var (
+	noDoubt        = doubt{Critical, ""}
+	doubtOfRoot    = doubt{Warning, " That is so only if the assumed root is the real one."}
+	doubtOfDriver  = doubt{Warning, " That is so only if this workload is that driver, which its manifest does not say."}
+	doubtOfUpdate  = doubt{Warning, " That is so only if they started before the driver's pod on their node was replaced."}
+	doubtOfRollout = doubt{Advice, " That is so only if they started during the rollout that mended the driver."}
+)
+
 func (e *examination) checkDataAtRisk() {
 	plugins, claimed := e.plugins()
 	for _, p := range plugins {
-		history := historyOf(p.workload)
-		brokenUntil := map[string]time.Time{}
+		history, spans := historyOf(p.workload), map[string]span{}
 		for _, pod := range p.pods {
-			if node := e.nodes[pod.node]; node != nil && node.Root.Path != "" {
-				brokenUntil[pod.node] = history.brokenUntil(pod, node.Root.Path, e.now)
+			if root := e.rootFor(p.workload, pod.node); root.Path != "" {
+				spans[pod.node] = history.broken(pod, root.Path, e.now)
 			}
 		}
-		atRisk, drivers := map[string]bool{}, map[string]bool{}
+		pods, drivers := map[doubt][]string{}, map[string]bool{}
 		for _, c := range e.consumers {
-			if c.mounted.IsZero() || !c.mounted.Before(brokenUntil[c.node]) {
+			if c.mounted.IsZero() || !c.mounted.Before(spans[c.node].atLatest) {
 				continue
 			}
-			for _, name := range e.registeredBy(p, c.node, claimed) {
-				if slices.Contains(c.drivers, name) {
-					atRisk[fmt.Sprintf("%s on %s", c.ref, c.node)], drivers[name] = true, true
-				}
+			if name, d := e.exposure(p, c, spans[c.node], claimed); name != "" {
+				pods[d], drivers[name] = append(pods[d], fmt.Sprintf("%s on %s", c.ref, c.node)), true
 			}
 		}
-		if len(atRisk) == 0 {
-			continue
+		for _, d := range []doubt{noDoubt, doubtOfRoot, doubtOfDriver, doubtOfUpdate, doubtOfRollout} {
+			if len(pods[d]) == 0 {
+				continue
+			}
+			e.add(Finding{
+				ID: "data-at-risk", Severity: d.severity, Object: p.ref, Affected: pods[d],
+				Cause: "These pods got volumes of " + strings.Join(slices.Sorted(maps.Keys(drivers)), ", ") + " while its mounts could not reach the kubelet. " +
+					"They may be writing to their node's disk, and restarting them hides that data." + d.text,
+				Fix: []Step{
+					{"See what is on the nodes' disks:", e.onNode("probe")},
+					{Text: "Where that reports data-on-node-disk, in this order: stop the writers; move the data out on the node; stop the pods; " +
+						"tailor the driver; restart the pods; copy the data in. docs/nodes.md has the commands."},
+				},
+			})
 		}
-		e.add(Finding{
-			ID: "data-at-risk", Severity: Critical, Object: p.ref, Affected: slices.Sorted(maps.Keys(atRisk)),
-			Cause: "These pods got volumes of " + strings.Join(slices.Sorted(maps.Keys(drivers)), ", ") + " while its mounts could not reach the kubelet. " +
-				"They may be writing to their node's disk, and restarting them hides that data.",
-			Fix: []Step{
-				{"See what is on the nodes' disks:", e.onNode("probe")},
-				{Text: "Then, in this order: stop the writers but keep their pods; copy the data out and empty the volumes; scale the pods down; tailor the driver; restart the pods; copy the data in."},
-			},
-		})
 	}
+}
+
+// rootFor returns the root that counts for a workload on a node.
+func (e *examination) rootFor(w *workload, node string) rules.Root {
+	if own := cmp.Or(w.Meta.Annotations[tailor.KubeletRootKey], w.Template.Annotations[tailor.KubeletRootKey]); rules.ValidateRoot(own) == nil {
+		return rules.Root{Path: own, Certain: true}
+	}
+	if e.nodes[node] == nil {
+		return rules.Root{}
+	}
+	return e.nodes[node].Root
+}
+
+// exposure returns the driver, if any, through which a plugin may have given a pod an empty volume.
+func (e *examination) exposure(p plugin, c consumer, broken span, claimed map[string]bool) (driver string, d doubt) {
+	for _, name := range c.drivers {
+		switch {
+		case !slices.Contains(p.known, name) && !slices.Contains(p.estimated, name):
+			if len(p.estimated) > 0 && !claimed[name] {
+				driver, d = name, doubtOfDriver
+			}
+		case c.mounted.After(broken.atLeast) && p.onDelete:
+			return name, doubtOfUpdate
+		case c.mounted.After(broken.atLeast):
+			return name, doubtOfRollout
+		case !e.rootFor(p.workload, c.node).Certain:
+			return name, doubtOfRoot
+		default:
+			return name, noDoubt
+		}
+	}
+	return driver, d
 }
 
 // revision is one version of a driver's pod.
@@ -85,9 +131,12 @@ func historyOf(w *workload) history {
 	return h
 }
 
-// brokenUntil returns when a node last had a driver that hands out empty
-// volumes, or zero if no revision that is still kept would.
-func (h history) brokenUntil(pod driverPod, root string, now time.Time) time.Time {
+// span says until when a node had a driver that hands out empty volumes. The API
+// shows when the fix was written and when today's pod came, but no pod in between.
+type span struct{ atLeast, atLatest time.Time }
+
+// broken returns a zero span if no revision that is still kept was broken.
+func (h history) broken(pod driverPod, root string, now time.Time) span {
 	running := slices.IndexFunc(h, func(r revision) bool { return pod.revision != "" && strings.HasSuffix(r.name, pod.revision) })
 	if running < 0 {
 		running = len(h) - 1
@@ -96,15 +145,18 @@ func (h history) brokenUntil(pod driverPod, root string, now time.Time) time.Tim
 		switch {
 		case !h[i].missesRoot(root):
 		case i == running:
-			return now.Add(time.Hour)
+			// A node's clock may be ahead.
+			return span{now.Add(time.Hour), now.Add(time.Hour)}
+		case h[i+1].created.Before(h[i].created):
+			// A rollback reuses an old revision, whose age says nothing.
+			return span{pod.created, pod.created}
 		case i+1 == running:
-			return pod.created
+			return span{h[i+1].created, pod.created}
 		default:
-			// The first mended pod is gone. It came between these two revisions.
-			return h[i+2].created
+			return span{h[i+1].created, h[i+2].created}
 		}
 	}
-	return time.Time{}
+	return span{}
 }
 
 // missesRoot reports whether a driver has the kubelet's pods directory only at the stock path, by the rule's own judgement.

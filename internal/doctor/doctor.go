@@ -38,9 +38,9 @@ func Examine(ctx context.Context, client kubernetes.Interface, options Options) 
 	}
 	e.checkRegistrations()
 	e.checkDataAtRisk()
+	e.checkWebhook()
 	e.checkClasses()
 	e.checkStuckPods()
-	e.checkWebhook()
 	slices.SortStableFunc(e.report.Findings, func(a, b Finding) int {
 		return cmp.Compare(slices.Index(severities, a.Severity), slices.Index(severities, b.Severity))
 	})

@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -12,10 +13,11 @@ import (
 // only an estimate, so a name counts as known where the cluster has it too.
 func (e *examination) namesOf(w *workload) (known, estimated []string) {
 	for _, r := range rules.Registrations(&w.Template.Spec) {
-		if _, installed := e.facts.Drivers[r.Driver]; installed {
-			known = append(known, r.Driver)
+		name := cmp.Or(driverNames[r.Driver], r.Driver)
+		if _, installed := e.facts.Drivers[name]; installed {
+			known = append(known, name)
 		} else {
-			estimated = append(estimated, r.Driver)
+			estimated = append(estimated, name)
 		}
 	}
 	for _, value := range rules.Strings(&w.Template.Spec) {

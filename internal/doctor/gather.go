@@ -169,23 +169,24 @@ func (g *gatherer) readCluster(ctx context.Context) error {
 }
 
 func (g *gatherer) readWorkloads(ctx context.Context) {
-	add := func(kind string, meta *metav1.ObjectMeta, template *corev1.PodTemplateSpec, selector *metav1.LabelSelector, short bool) {
+	add := func(kind string, meta *metav1.ObjectMeta, template *corev1.PodTemplateSpec, selector *metav1.LabelSelector, short, onDelete bool) {
 		object := &tailor.Object{Kind: kind, Meta: meta, Template: template}
 		if _, hasMode := object.Mode(); meta.DeletionTimestamp == nil && (hasMode || object.HasRecord() || isCSI(&template.Spec)) {
 			object.Meta, object.Template = meta.DeepCopy(), template.DeepCopy()
-			g.workloads = append(g.workloads, &workload{Object: object, ref: Ref{kind, meta.Namespace, meta.Name}, selector: selector, short: short})
+			g.workloads = append(g.workloads, &workload{Object: object, ref: Ref{kind, meta.Namespace, meta.Name}, selector: selector, short: short, onDelete: onDelete})
 		}
 	}
 	apps, all := g.client.AppsV1(), metav1.ListOptions{}
 	list(ctx, g, "daemonsets", apps.DaemonSets(g.Namespace), all, func(ds *appsv1.DaemonSet) {
 		add("DaemonSet", &ds.ObjectMeta, &ds.Spec.Template, ds.Spec.Selector,
-			ds.Status.CurrentNumberScheduled < ds.Status.DesiredNumberScheduled || ds.Status.ObservedGeneration == 0)
+			ds.Status.CurrentNumberScheduled < ds.Status.DesiredNumberScheduled || ds.Status.ObservedGeneration == 0, ds.Spec.UpdateStrategy.Type == appsv1.OnDeleteDaemonSetStrategyType)
 	})
 	list(ctx, g, "deployments", apps.Deployments(g.Namespace), all, func(d *appsv1.Deployment) {
-		add("Deployment", &d.ObjectMeta, &d.Spec.Template, d.Spec.Selector, d.Status.UpdatedReplicas < ptr.Deref(d.Spec.Replicas, 1))
+		add("Deployment", &d.ObjectMeta, &d.Spec.Template, d.Spec.Selector, d.Status.UpdatedReplicas < ptr.Deref(d.Spec.Replicas, 1), false)
 	})
 	list(ctx, g, "statefulsets", apps.StatefulSets(g.Namespace), all, func(s *appsv1.StatefulSet) {
-		add("StatefulSet", &s.ObjectMeta, &s.Spec.Template, s.Spec.Selector, s.Status.Replicas < ptr.Deref(s.Spec.Replicas, 1))
+		add("StatefulSet", &s.ObjectMeta, &s.Spec.Template, s.Spec.Selector,
+			s.Status.Replicas < ptr.Deref(s.Spec.Replicas, 1), s.Spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType)
 	})
 	for _, w := range g.workloads {
 		if w.Kind == "Deployment" || len(rules.Registrations(&w.Template.Spec)) == 0 {

@@ -64,7 +64,7 @@ func (e *examination) checkRoot(w *workload, decision tailor.Decision) {
 	if assumed {
 		f.Fix = append(f.Fix, probe)
 	}
-	f.Diff, f.Fix = podDiff(&w.Template.Spec, &decision.Object.Template.Spec), append(f.Fix, e.optIn(w)...)
+	f.Diff, f.Fix = podDiff(&w.Template.Spec, &decision.Object.Template.Spec), append(f.Fix, e.optIn(w, rules.KubeletRoot)...)
 	if value := chartValue(&w.Template.Spec, root); value != "" {
 		f.Fix = append(f.Fix, Step{Text: "Or, without csi-tailor, upgrade the driver's chart with --set " + value})
 	}
@@ -121,50 +121,11 @@ func (e *examination) checkSockets(w *workload, decision tailor.Decision) {
 		return
 	}
 	f := Finding{
-		ID: "socket-too-long", Severity: Error, Object: w.ref, Fix: e.optIn(w),
+		ID: "socket-too-long", Severity: Error, Object: w.ref, Fix: e.optIn(w, rules.KubeletRoot),
 		Cause: fmt.Sprintf("The kubelet must dial %s in %s: %d bytes, and Linux allows %d.", path.Base(socket), path.Dir(socket), len(socket), rules.MaxSocketPath),
 	}
 	if len(longest(&decision.Object.Template.Spec)) > rules.MaxSocketPath {
 		f.Fix = []Step{{Text: "Give the driver a shorter name or socket directory, or the kubelet a shorter root."}}
 	}
 	e.add(f)
-}
-
-// chartValues holds each upstream chart's own value for the root, by the driver's plugin directory.
-var chartValues = map[string]string{
-	"diskplugin.csi.alibabacloud.com": "deploy.kubeletRootDir=%s",
-	"ebs.csi.aws.com":                 "node.kubeletPath=%s",
-	"efs.csi.aws.com":                 "node.kubeletPath=%s",
-	"s3.csi.aws.com":                  "node.kubeletPath=%s",
-	"blob.csi.azure.com":              "linux.kubelet=%s",
-	"disk.csi.azure.com":              "linux.kubelet=%s",
-	"file.csi.azure.com":              "linux.kubelet=%s",
-	"smb.csi.k8s.io":                  "linux.kubelet=%s",
-	"cephfs.csi.ceph.com":             "kubeletDir=%s",
-	"rbd.csi.ceph.com":                "kubeletDir=%s",
-	"csi-nfsplugin":                   "kubeletDir=%s",
-	"csi.juicefs.com":                 "kubeletDir=%s",
-	"listeners.stackable.tech":        "kubeletDir=%s",
-	"secrets.stackable.tech":          "csiNodeDriver.kubeletDir=%s (older charts differ)",
-	"cert-manager-csi-driver":         "app.kubeletRootDir=%s",
-	"csi-powerstore.dellemc.com":      "kubeletConfigDir=%s (which misses podmon's paths)",
-	"org.democratic-csi":              "node.kubeletHostPath=%s",
-	"lvm-localpv":                     "lvmNode.kubeletDir=%s/",
-	"zfs-localpv":                     "zfsNode.kubeletDir=%s",
-	"io.openebs.mayastor":             "csi.node.kubeletDir=%s",
-	"cinder.csi.openstack.org":        "csi.plugin.nodePlugin.kubeletDir=%s",
-	"csi-secrets-store":               "linux.kubeletRootDir=%s",
-	"csi.spiffe.io":                   "kubeletPath=%s",
-	"ru.yandex.s3.csi":                "kubeletPath=%s",
-	"topolvm.io":                      "node.kubeletWorkDirectory=%s",
-}
-
-func chartValue(pod *corev1.PodSpec, root string) string {
-	for _, r := range rules.Registrations(pod) {
-		// democratic-csi's users add a suffix of their own.
-		if value := cmp.Or(chartValues[r.Driver], chartValues[strings.TrimSuffix(r.Driver, path.Ext(r.Driver))]); value != "" {
-			return fmt.Sprintf(value, root)
-		}
-	}
-	return ""
 }

@@ -1,6 +1,8 @@
 package doctor
 
 import (
+	"cmp"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -9,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/csi-tailor/csi-tailor/internal/cluster"
 	"github.com/csi-tailor/csi-tailor/internal/tailor"
 	"github.com/csi-tailor/csi-tailor/rules"
 )
@@ -19,7 +22,9 @@ type workload struct {
 	ref      Ref
 	selector *metav1.LabelSelector
 	// short is set where it has fewer pods than it wants.
-	short     bool
+	short bool
+	// onDelete is set where pods are replaced only when someone deletes them.
+	onDelete  bool
 	pods      []driverPod
 	revisions []*appsv1.ControllerRevision
 }
@@ -37,12 +42,27 @@ func isCSI(pod *corev1.PodSpec) bool {
 	return false
 }
 
+// rulesWith returns the value that a workload's rules annotation needs for some rules to run, if it leaves any out.
+func (w *workload) rulesWith(needed ...rules.Rule) (value string, leftOut bool) {
+	value = cmp.Or(w.Meta.Annotations[tailor.RulesKey], w.Template.Annotations[tailor.RulesKey])
+	chosen, err := tailor.ParseRules(value)
+	for _, rule := range needed {
+		if err == nil && !slices.Contains(chosen, rule) {
+			value, leftOut = value+","+string(rule), true
+		}
+	}
+	return value, leftOut
+}
+
 // optedIn returns the decision that the command of optIn would bring about.
-func (e *examination) optedIn(w *workload) tailor.Decision {
+func (e *examination) optedIn(w *workload, needed ...rules.Rule) tailor.Decision {
 	sent := *w.Object
 	sent.Meta = w.Meta.DeepCopy()
 	metav1.SetMetaDataAnnotation(sent.Meta, tailor.ModeKey, string(tailor.Enforce))
 	metav1.SetMetaDataAnnotation(sent.Meta, tailor.ReplanKey, w.Meta.Annotations[tailor.ReplanKey]+"+")
+	if value, leftOut := w.rulesWith(needed...); leftOut {
+		sent.Meta.Annotations[tailor.RulesKey] = value
+	}
 	decision, err := tailor.Decide(tailor.Request{Object: &sent, Stored: w.Object, Facts: e.facts})
 	if err != nil {
 		decision = tailor.Decision{Object: w.Object}
@@ -57,7 +77,7 @@ func (e *examination) enforced(w *workload) bool {
 }
 
 // optIn returns the steps that make the webhook plan for a workload.
-func (e *examination) optIn(w *workload) []Step {
+func (e *examination) optIn(w *workload, needed ...rules.Rule) []Step {
 	var steps []Step
 	switch {
 	case e.installation == nil && e.saw("mutatingwebhookconfigurations"):
@@ -65,8 +85,18 @@ func (e *examination) optIn(w *workload) []Step {
 	case e.installation.Flag("mode") == string(tailor.Audit) && !w.HasRecord():
 		steps = append(steps, Step{Text: "Upgrade the csi-tailor release with mode=enforce: it only audits now."})
 	}
+	if given := e.Overrides; given != (cluster.Overrides{}) && given != e.installation.Overrides() {
+		steps = append(steps, Step{Text: fmt.Sprintf("The webhook does not know your flags. Give its release the values distro=%q and kubeletRoot=%q.", given.Distro, given.KubeletRoot)})
+	}
 	var writes []string
+	if value, leftOut := w.rulesWith(needed...); leftOut {
+		steps = append(steps, Step{Text: "Its annotation " + tailor.RulesKey + " leaves out a rule that it needs. Find out why first."})
+		writes = append(writes, tailor.RulesKey+"="+value)
+	}
 	mode, _ := w.Mode()
+	if mode == tailor.Disabled {
+		steps = append(steps, Step{Text: "Somebody set its mode to disabled. Find out why first."})
+	}
 	if mode != tailor.Enforce {
 		writes = append(writes, tailor.ModeKey+"="+string(tailor.Enforce))
 	}
@@ -77,7 +107,7 @@ func (e *examination) optIn(w *workload) []Step {
 }
 
 func (e *examination) checkWorkload(w *workload) {
-	decision := e.optedIn(w)
+	decision := e.optedIn(w, rules.KubeletRoot)
 	for _, notice := range decision.Plan.Notices {
 		if notice.Cause == tailor.BadRecord || notice.Cause == tailor.BadSetting {
 			e.add(Finding{ID: string(notice.Cause), Severity: Error, Object: w.ref, Cause: sentence(notice.Reason), Fix: []Step{{Text: "Correct the annotation in the manifest, and apply it again."}}})
@@ -88,7 +118,7 @@ func (e *examination) checkWorkload(w *workload) {
 		e.checkRoot(w, decision)
 		e.checkSockets(w, decision)
 	}
-	e.checkPlacement(w, decision)
+	e.checkPlacement(w)
 	e.checkHeldBack(w)
 }
 

@@ -95,7 +95,7 @@ func parseTree(text string) (*yaml.Node, error) {
 var (
 	errorLine = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
 	// Other tools' templates are ordinary values, so this looks only for Helm's.
-	helmAction = regexp.MustCompile(`^[^#]*\{\{-?\s*(?:\$?\.(?:Values|Release|Chart|Capabilities)\b|(?:include|template|toYaml) )`)
+	helmAction = regexp.MustCompile(`^[^#]*\{\{-?\s*(?:\$?\.(?:Values|Release|Chart|Capabilities)\b|(?:include|toYaml) )`)
 	anyAction  = regexp.MustCompile(`^[^#]*\{\{`)
 )
 

@@ -141,13 +141,15 @@ func NewPlan(ctx context.Context, client kubernetes.Interface, on Node, target T
 	return plan, nil
 }
 
+const mustRestart = "The kubelet has restarted since the pod was deleted, so restart it once more for the file to take effect."
+
 // restartAdvice is empty where the running kubelet saw the deletion, and so is still retrying.
 func (t Target) restartAdvice(kubeletStarted time.Time) string {
 	if t.pod == nil || kubeletStarted.IsZero() {
 		return "If the kubelet has restarted since the pod was deleted, the file takes effect only at its next restart."
 	}
 	if kubeletStarted.After(t.deletedAt()) {
-		return "The kubelet has restarted since the pod was deleted, so restart it once more for the file to take effect."
+		return mustRestart
 	}
 	return ""
 }
@@ -168,7 +170,9 @@ func (p *Plan) Apply(ctx context.Context, on Node) error {
 }
 
 // HasProblems reports whether anything is still to be done.
-func (p *Plan) HasProblems() bool { return len(p.left) > 0 || len(p.writes) > 0 && !p.applied }
+func (p *Plan) HasProblems() bool {
+	return len(p.left) > 0 || len(p.writes) > 0 && (!p.applied || p.restart == mustRestart)
+}
 
 // Text renders the plan for people.
 func (p *Plan) Text(terminal.Painter) string {

@@ -47,7 +47,7 @@ func Run(files []*manifest.File, facts *rules.Facts, only []rules.Rule) (*Result
 					result.outcomes = append(result.outcomes, outcome{file: file, object: object, plan: lookAlike(object)})
 					continue
 				}
-				if err := document.CheckRendered(); err != nil {
+				if err := document.CheckRendered(); err != nil && !isDisabled(object) {
 					return nil, err
 				}
 				decision, err := decide(object, facts, only)
@@ -73,6 +73,16 @@ func lookAlike(object *manifest.Object) (plan rules.Plan) {
 		}
 	}
 	return plan
+}
+
+// isDisabled is the way round for an object whose values only look like Helm's templates.
+func isDisabled(from *manifest.Object) bool {
+	object, err := tailor.Decode(from.Kind, from.JSON)
+	if err != nil {
+		return false
+	}
+	mode, _ := object.Mode()
+	return mode == tailor.Disabled
 }
 
 func decide(from *manifest.Object, facts *rules.Facts, only []rules.Rule) (tailor.Decision, error) {

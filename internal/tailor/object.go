@@ -1,8 +1,6 @@
 package tailor
 
 import (
-	"errors"
-	"fmt"
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -10,7 +8,6 @@ import (
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/util/json"
 )
 
 // Object is a workload or a StorageClass: one of Template and Class is set.
@@ -19,14 +16,6 @@ type Object struct {
 	Meta     *metav1.ObjectMeta
 	Template *corev1.PodTemplateSpec
 	Class    *storagev1.StorageClass
-}
-
-// workloadJSON is what DaemonSets, Deployments and StatefulSets have in common.
-type workloadJSON struct {
-	Metadata metav1.ObjectMeta `json:"metadata"`
-	Spec     struct {
-		Template corev1.PodTemplateSpec `json:"template"`
-	} `json:"spec"`
 }
 
 const classKind = "StorageClass"
@@ -41,25 +30,6 @@ func Kinds() []schema.GroupVersionKind {
 
 // Supports reports whether a kind is one of Kinds.
 func Supports(kind schema.GroupVersionKind) bool { return slices.Contains(Kinds(), kind) }
-
-// Decode reads an object of a supported kind from JSON.
-func Decode(kind string, data []byte) (*Object, error) {
-	if len(data) == 0 {
-		return nil, errors.New("the " + kind + " is missing")
-	}
-	if kind == classKind {
-		var class storagev1.StorageClass
-		if err := json.Unmarshal(data, &class); err != nil {
-			return nil, fmt.Errorf("not a valid %s: %w", kind, err)
-		}
-		return FromClass(&class), nil
-	}
-	var workload workloadJSON
-	if err := json.Unmarshal(data, &workload); err != nil {
-		return nil, fmt.Errorf("not a valid %s: %w", kind, err)
-	}
-	return &Object{Kind: kind, Meta: &workload.Metadata, Template: &workload.Spec.Template}, nil
-}
 
 // FromClass wraps a StorageClass.
 func FromClass(class *storagev1.StorageClass) *Object {

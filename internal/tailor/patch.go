@@ -3,6 +3,7 @@ package tailor
 import (
 	"encoding/json"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -64,11 +65,13 @@ func (r removal) apply(pod *corev1.PodSpec) jsonpatch.Operation {
 }
 
 func diff[T any](from, to *T, pointer string) ([]jsonpatch.Operation, error) {
-	before, err := json.Marshal(from)
+	var lessFrom, lessTo T
+	keepDifferences(reflect.ValueOf(from).Elem(), reflect.ValueOf(to).Elem(), reflect.ValueOf(&lessFrom).Elem(), reflect.ValueOf(&lessTo).Elem())
+	before, err := json.Marshal(&lessFrom)
 	if err != nil {
 		return nil, err
 	}
-	after, err := json.Marshal(to)
+	after, err := json.Marshal(&lessTo)
 	if err != nil {
 		return nil, err
 	}
@@ -79,6 +82,28 @@ func diff[T any](from, to *T, pointer string) ([]jsonpatch.Operation, error) {
 	// The library walks maps in random order. Operations on one list's items keep theirs.
 	slices.SortStableFunc(patch, func(a, b jsonpatch.Operation) int { return strings.Compare(orderKey(a.Path), orderKey(b.Path)) })
 	return patch, err
+}
+
+// keepDifferences copies two values without the fields that they share. That
+// gives the same patch, and spares the library most of its work.
+func keepDifferences(a, b, lessA, lessB reflect.Value) {
+	_, isOpaque := a.Addr().Interface().(json.Marshaler)
+	switch {
+	case a.Kind() == reflect.Struct && !isOpaque:
+		for i := range a.NumField() {
+			keepDifferences(a.Field(i), b.Field(i), lessA.Field(i), lessB.Field(i))
+		}
+	case a.IsZero() && b.IsZero() || reflect.DeepEqual(a.Addr().Interface(), b.Addr().Interface()):
+	case a.Kind() == reflect.Slice && a.Type().Elem().Kind() == reflect.Struct && a.Len() == b.Len():
+		lessA.Set(reflect.MakeSlice(a.Type(), a.Len(), a.Len()))
+		lessB.Set(reflect.MakeSlice(b.Type(), b.Len(), b.Len()))
+		for i := range a.Len() {
+			keepDifferences(a.Index(i), b.Index(i), lessA.Index(i), lessB.Index(i))
+		}
+	default:
+		lessA.Set(a)
+		lessB.Set(b)
+	}
 }
 
 func orderKey(pointer string) string {

@@ -66,5 +66,5 @@ func (t Tools) OnPath(c Command) Command {
 
 // Paste runs a line as a user's shell would.
 func (t Tools) Paste(ctx context.Context, line string) Result {
-	return t.OnPath(Command{Path: "bash"}).Run(ctx, "-o", "pipefail", "-c", line)
+	return t.OnPath(Command{Path: "bash", Dir: filepath.Dir(t.Tailor.Path)}).Run(ctx, "-o", "pipefail", "-c", line)
 }
