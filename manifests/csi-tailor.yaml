@@ -189,6 +189,11 @@ spec:
             - --dns-name=csi-tailor.csi-tailor.svc
             - --ca-duration=8760h
             - --leaf-duration=168h
+          env:
+            # Collect garbage harder near the limit, instead of being killed.
+            - name: GOMEMLIMIT
+              valueFrom:
+                resourceFieldRef: {resource: limits.memory, divisor: "1"}
           ports:
             - {name: health, containerPort: 8081, protocol: TCP}
             - {name: metrics, containerPort: 8080, protocol: TCP}
@@ -205,7 +210,7 @@ spec:
               memory: 192Mi
             requests:
               cpu: 10m
-              memory: 64Mi
+              memory: 96Mi
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true

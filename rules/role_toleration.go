@@ -34,7 +34,8 @@ func (w *workload) planRoleToleration() {
 			})
 		}
 	}
-	if _, required := requiredRoleField(w.pod); required {
+	tainted := slices.ContainsFunc(w.groups, func(g nodeGroup) bool { return len(g.Taints) > 0 })
+	if _, required := requiredRoleField(w.pod); required && tainted {
 		w.warnOfPlacement(Tainted, Field{Kind: Tolerations})
 	}
 }

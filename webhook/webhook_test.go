@@ -114,7 +114,7 @@ func TestHugeWorkloadIsDeniedOnlyIfTailored(t *testing.T) {
 	response := post(t, microK8s, "enforce", fixture.Review(fixture.JSON(driver)))
 	assert.True(t, response.Allowed)
 	assert.Empty(t, response.Patch)
-	assert.Contains(t, response.Warnings[0], "JSON objects, and the limit is 10000; it is stored as sent")
+	assert.Contains(t, response.Warnings[0], "JSON objects, and the limit is 5000; it is stored as sent")
 	assert.Equal(t, "refused", response.AuditAnnotations["outcome"])
 
 	driver.Spec.Template.Annotations = map[string]string{"csi-tailor.io/record": "{}"}

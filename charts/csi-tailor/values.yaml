@@ -65,7 +65,7 @@ shutdownDelaySeconds: 5
 resources:
   requests:
     cpu: 10m
-    memory: 64Mi
+    memory: 96Mi
   limits:
     memory: 192Mi
 # system-cluster-critical suits, but GKE admits it only with a ResourceQuota for it.

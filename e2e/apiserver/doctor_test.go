@@ -3,7 +3,9 @@ package apiserver_test
 import (
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -226,4 +228,17 @@ func TestDoctorWithFewPermissions(t *testing.T) {
 	require.NoError(t, err)
 	assert.Contains(t, d.Command("wrong-root"), "kubectl '--kubeconfig="+kubeconfig+"' annotate")
 	assert.Contains(t, fmt.Sprint(d.Finding("wrong-root").Fix), `Give its release the values distro="microk8s"`)
+}
+
+func TestReadmeShowsARealReport(t *testing.T) {
+	useOwnCluster(t)
+	setNodes(t, "microk8s")
+	create(t, "default", string(fixture.Documents(t, fixture.Path("examples", "driver.yaml"))[0].JSON))
+	readme, err := os.ReadFile(fixture.Path("README.md"))
+	require.NoError(t, err)
+	_, shown, _ := strings.Cut(string(readme), "```text\n")
+	shown, _, _ = strings.Cut(shown, "```")
+	report := cluster.Tailor.Run(t.Context(), "doctor").Stdout
+	require.Contains(t, report, "wrong-root")
+	assert.Equal(t, report, shown)
 }

@@ -63,7 +63,7 @@ func TestImageRoundTripsThroughARegistry(t *testing.T) {
 		files := tar.NewReader(mutate.Extract(pulled))
 		header, err := files.Next()
 		require.NoError(t, err)
-		assert.Equal(t, config.Config.Entrypoint, []string{"/" + header.Name})
+		assert.Equal(t, []string{"/" + header.Name}, config.Config.Entrypoint)
 		content, err := io.ReadAll(files)
 		require.NoError(t, err)
 		binary, err := elf.NewFile(bytes.NewReader(content))

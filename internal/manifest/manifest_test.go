@@ -77,7 +77,7 @@ func TestJSONStaysJSON(t *testing.T) {
 	file, err := manifest.Parse("file", []byte("{\n\t\"kind\": \"Thing\",\n\t\"apiVersion\": \"v1\",\n\t\"a\": \"\\/old <\"\n}\n"))
 	require.NoError(t, err)
 	require.NoError(t, patchFirst(file, add("/b", "1")))
-	assert.Equal(t, "{\n\t\"kind\": \"Thing\",\n\t\"apiVersion\": \"v1\",\n\t\"a\": \"\\/old <\",\n\t\"b\": \"1\"\n}\n", file.Documents[0].Text)
+	assert.Equal(t, "{\n\t\"kind\": \"Thing\",\n\t\"apiVersion\": \"v1\",\n\t\"a\": \"\\/old <\",\n\t\"b\": \"1\"\n}\n", file.Documents[0].Text) //nolint:testifylint // The layout is what is tested.
 }
 
 func aliasBomb() string {
@@ -136,7 +136,7 @@ func TestReadFolder(t *testing.T) {
 	}
 	files, err := manifest.Read([]string{dir}, nil)
 	require.NoError(t, err)
-	assert.Equal(t, `{"apiVersion":"v1","kind":"Thing"}`+"\n---\n"+header, manifest.Join(files))
+	assert.Equal(t, `{"apiVersion":"v1","kind":"Thing"}`+"\n---\n"+header, manifest.Join(files)) //nolint:testifylint // The layout is what is tested.
 
 	_, err = manifest.Read([]string{t.TempDir()}, nil)
 	assert.ErrorContains(t, err, "has no .yaml, .yml or .json file")

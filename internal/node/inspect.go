@@ -48,8 +48,8 @@ func (h Host) Inspect(context.Context) (*Report, error) {
 	}
 	i := &inspection{Report: report, dir: os.DirFS(dir), podNames: h.podNames()}
 	// Mounts are listed by their real paths, and the root may be behind a link.
-	if real, err := filepath.Rel(h.Dir, dir); err == nil && len(k.mounts) > 0 {
-		i.checkMounts(path.Join("/", real), k.mounts)
+	if resolved, err := filepath.Rel(h.Dir, dir); err == nil && len(k.mounts) > 0 {
+		i.checkMounts(path.Join("/", resolved), k.mounts)
 	}
 	for _, plugins := range []string{"plugins_registry", "plugins", "csi-plugins"} {
 		i.checkSockets(plugins, 0)

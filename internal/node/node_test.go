@@ -105,10 +105,10 @@ func TestFindings(t *testing.T) {
 
 func TestRootBehindAnAbsoluteLink(t *testing.T) {
 	h := fixture.NewHost(t)
-	real := strings.Replace(fixture.VolumeDir(uid, "data"), fixture.StockRoot, "/disk", 1)
-	h.Process(10, "kubelet", real+"/mount")
+	onDisk := strings.Replace(fixture.VolumeDir(uid, "data"), fixture.StockRoot, "/disk", 1)
+	h.Process(10, "kubelet", onDisk+"/mount")
 	h.Link(fixture.StockRoot, "/disk")
-	h.Write(real+"/mount/file", "on the volume")
+	h.Write(onDisk+"/mount/file", "on the volume")
 	findings := inspect(t, h).Findings
 	require.Len(t, findings, 1)
 	assert.Equal(t, node.MissingVolData, findings[0].ID)

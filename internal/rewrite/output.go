@@ -90,7 +90,7 @@ func (r *Result) diff() string {
 		if len(o.patch) == 0 {
 			continue
 		}
-		lines := append(reasons[o.file], o.place())
+		lines := []string{o.place()}
 		for i, edit := range o.plan.Edits {
 			if i == 0 || edit.Reason != o.plan.Edits[i-1].Reason {
 				lines = append(lines, fmt.Sprintf("  %s: %s", edit.Rule, edit.Reason))
@@ -100,7 +100,7 @@ func (r *Result) diff() string {
 		if len(o.plan.Edits) == 0 {
 			lines = append(lines, "  it was tailored for another cluster, and needs no tailoring here")
 		}
-		reasons[o.file] = lines
+		reasons[o.file] = append(reasons[o.file], lines...)
 	}
 	var out strings.Builder
 	for _, file := range r.files {

@@ -16,12 +16,12 @@ import (
 var ErrTooLarge = errors.New("too large to tailor")
 
 // sizeLimits are checked on the text, since {} is two bytes there and 400 as a
-// Container. The largest upstream drivers use under a tenth of each.
+// Container. The largest upstream manifests use a thirtieth of each.
 var sizeLimits = []struct {
 	mark, name string
 	most       int
 }{
-	{"{", "JSON objects", 10_000}, {",", "values", 30_000}, {"kubelet", "mentions of the kubelet", 3_000},
+	{"{", "JSON objects", 5_000}, {",", "values", 15_000}, {"kubelet", "mentions of the kubelet", 3_000},
 }
 
 // workloadJSON is what DaemonSets, Deployments and StatefulSets have in common.

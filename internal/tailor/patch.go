@@ -87,13 +87,13 @@ func diff[T any](from, to *T, pointer string) ([]jsonpatch.Operation, error) {
 // keepDifferences copies two values without the fields that they share. That
 // gives the same patch, and spares the library most of its work.
 func keepDifferences(a, b, lessA, lessB reflect.Value) {
-	_, isOpaque := a.Addr().Interface().(json.Marshaler)
 	switch {
-	case a.Kind() == reflect.Struct && !isOpaque:
+	case a.IsZero() && b.IsZero():
+	case a.Kind() == reflect.Struct && !encodesItself(a):
 		for i := range a.NumField() {
 			keepDifferences(a.Field(i), b.Field(i), lessA.Field(i), lessB.Field(i))
 		}
-	case a.IsZero() && b.IsZero() || reflect.DeepEqual(a.Addr().Interface(), b.Addr().Interface()):
+	case reflect.DeepEqual(a.Addr().Interface(), b.Addr().Interface()):
 	case a.Kind() == reflect.Slice && a.Type().Elem().Kind() == reflect.Struct && a.Len() == b.Len():
 		lessA.Set(reflect.MakeSlice(a.Type(), a.Len(), a.Len()))
 		lessB.Set(reflect.MakeSlice(b.Type(), b.Len(), b.Len()))
@@ -104,6 +104,11 @@ func keepDifferences(a, b, lessA, lessB reflect.Value) {
 		lessA.Set(a)
 		lessB.Set(b)
 	}
+}
+
+func encodesItself(v reflect.Value) bool {
+	_, does := reflect.TypeAssert[json.Marshaler](v.Addr())
+	return does
 }
 
 func orderKey(pointer string) string {

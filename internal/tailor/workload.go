@@ -148,9 +148,9 @@ func (d *decider) warnIfStale(kept *record, today attempt) {
 		return
 	}
 	change := "today's plan differs"
-	switch root := today.plan.Root; {
-	case root == d.stored.Root:
-	case root == "":
+	switch root := today.plan.Root; root {
+	case d.stored.Root:
+	case "":
 		change = "paths would no longer move to " + d.stored.Root
 	default:
 		change = "paths would now move to " + root

@@ -80,6 +80,13 @@ spec:
             {{- else }}
             - --tls-cert-dir=/tls
             {{- end }}
+          {{- if dig "limits" "memory" "" .Values.resources }}
+          env:
+            # Collect garbage harder near the limit, instead of being killed.
+            - name: GOMEMLIMIT
+              valueFrom:
+                resourceFieldRef: {resource: limits.memory, divisor: "1"}
+          {{- end }}
           ports:
             {{- range $port, $number := .Values.ports }}
             - {name: {{ $port }}, containerPort: {{ $number }}, protocol: TCP}

@@ -98,9 +98,11 @@ func (c *Cluster) StartReplica(ctx context.Context, args ...string) (*Replica, e
 	}, args)...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.Env = dir, logs, logs, c.Tailor.Env
 	for _, env := range pod.Containers[0].Env {
-		if env.ValueFrom == nil {
-			cmd.Env = append(slices.Clip(cmd.Env), env.Name+"="+env.Value)
+		// The chart's only reference is to the memory limit.
+		if env.ValueFrom != nil {
+			env.Value = fmt.Sprint(pod.Containers[0].Resources.Limits.Memory().Value())
 		}
+		cmd.Env = append(slices.Clip(cmd.Env), env.Name+"="+env.Value)
 	}
 	if err := cmd.Start(); err != nil {
 		return nil, err

@@ -1,0 +1,65 @@
+// Command bench measures csi-tailor against its targets. docs/performance.md gives the method.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"regexp"
+	"syscall"
+
+	"github.com/csi-tailor/csi-tailor/internal/fixture"
+)
+
+func main() {
+	only := flag.String("run", "", "run only the parts whose names match: latency, size, limits, load, scale")
+	policy := flag.String("policy", fixture.Path("e2e", "bench", "policy.yaml"), "the policy to compare with, bound to the namespace policy")
+	flag.Parse()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	err := run(ctx, *only, *policy)
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "error:", err)
+		os.Exit(1)
+	}
+}
+
+// run fails on a wrong answer. A missed target is only printed, since timings depend on the machine.
+func run(ctx context.Context, only, policy string) (err error) {
+	chosen, err := regexp.Compile(only)
+	if err != nil {
+		return err
+	}
+	b, err := start(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, b.Stop()) }()
+	for _, part := range []struct {
+		name string
+		run  func(context.Context) error
+	}{
+		{"latency", func(ctx context.Context) error { return b.latency(ctx, policy) }},
+		{"size", b.size}, {"limits", b.limits}, {"load", b.load}, {"scale", b.scale},
+	} {
+		if !chosen.MatchString(part.name) {
+			continue
+		}
+		fmt.Printf("\n== %s\n", part.name)
+		if err := errors.Join(b.restart(ctx), part.run(ctx)); err != nil {
+			return fmt.Errorf("%s: %w", part.name, err)
+		}
+	}
+	return nil
+}
+
+func target(measure string, value, atMost float64) {
+	verdict := "met"
+	if value > atMost {
+		verdict = "MISSED"
+	}
+	fmt.Printf("%-66s %7.2f   target %6.2f   %s\n", measure, value, atMost, verdict)
+}
