@@ -38,7 +38,7 @@ bench: tools ## Measure latency, CPU and memory against their targets, on Linux;
 
 fuzz: ## Fuzz each parser for FUZZTIME
 	grep -ro --include='*_test.go' '^func Fuzz[A-Za-z]*' cmd internal rules webhook | while IFS=: read -r file match; do \
-		go test ./$$(dirname $$file) -run '^$$' -fuzz "^$${match#func }$$" -fuzztime $(FUZZTIME) || exit; \
+		go test ./$$(dirname $$file) -run '^$$' -fuzz "^$${match#func }$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 1s || exit; \
 	done
 
 tools:

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"path"
@@ -27,7 +28,7 @@ type Facts struct {
 	Version *version.Version
 
 	mu     sync.Mutex
-	groups map[string][]nodeGroup
+	groups map[[sha256.Size]byte][]nodeGroup
 }
 
 // Node is what the rules know of one node.

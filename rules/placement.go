@@ -2,7 +2,6 @@ package rules
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -11,92 +10,6 @@ import (
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 	"k8s.io/klog/v2"
 )
-
-// nodeGroup is a set of nodes that one workload cannot tell apart. Rules work
-// on groups, so that their cost does not grow with the cluster.
-type nodeGroup struct {
-	Node
-	names []string
-}
-
-const (
-	// nameKey stands for the node's name among the label keys that split groups.
-	nameKey = "metadata.name"
-	// maxGroupings bounds the memory that workloads with unusual selectors can take.
-	maxGroupings = 16
-)
-
-// groupsFor splits the nodes by everything that can affect this pod.
-func (f *Facts) groupsFor(pod *corev1.PodSpec) []nodeGroup {
-	keys := append(slices.Collect(maps.Keys(pod.NodeSelector)), corev1.LabelOSStable)
-	if pod.NodeName != "" {
-		keys = append(keys, nameKey)
-	}
-	for _, term := range requiredTerms(pod) {
-		for _, expression := range slices.Concat(term.MatchExpressions, term.MatchFields) {
-			keys = append(keys, expression.Key)
-		}
-	}
-	keys = append(keys, controlPlane.keys...)
-	keys = append(keys, worker.keys...)
-	slices.Sort(keys)
-	keys = slices.Compact(keys)
-	id := strings.Join(keys, "\x00")
-
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	groups, known := f.groups[id]
-	if !known {
-		if f.groups == nil || len(f.groups) >= maxGroupings {
-			f.groups = map[string][]nodeGroup{}
-		}
-		nodes := f.Nodes
-		if len(nodes) == 0 {
-			nodes = f.StandIns
-		}
-		groups = groupBy(nodes, keys)
-		f.groups[id] = groups
-	}
-	return groups
-}
-
-func groupBy(nodes []Node, keys []string) []nodeGroup {
-	var groups []nodeGroup
-	var id []byte
-	index := map[string]int{}
-	for _, node := range nodes {
-		id = fmt.Appendf(id[:0], "%s %t %t %t", node.Root.Path, node.Root.Certain, node.MicroK8s, node.AlwaysWorker)
-		for _, key := range keys {
-			id = append(id, 0)
-			if key == nameKey {
-				id = append(id, node.Name...)
-			}
-			if value, has := node.Labels[key]; has {
-				id = append(append(id, '='), value...)
-			}
-		}
-		for _, taint := range node.Taints {
-			if !passing(taint) {
-				id = append(append(id, 0), taint.ToString()...)
-			}
-		}
-		i, known := index[string(id)]
-		if !known {
-			i = len(groups)
-			index[string(id)] = i
-			groups = append(groups, nodeGroup{Node: node})
-		}
-		groups[i].names = append(groups[i].names, node.Name)
-	}
-	return groups
-}
-
-// passing reports whether a taint reflects a node's condition rather than its purpose.
-func passing(taint corev1.Taint) bool {
-	return strings.HasPrefix(taint.Key, "node.kubernetes.io/") ||
-		strings.HasPrefix(taint.Key, "node.cloudprovider.kubernetes.io/") ||
-		strings.HasSuffix(taint.Key, "ClusterAutoscaler")
-}
 
 func requiredTerms(pod *corev1.PodSpec) []corev1.NodeSelectorTerm {
 	if pod.Affinity == nil || pod.Affinity.NodeAffinity == nil ||

@@ -37,7 +37,7 @@ func Handlers(options Options) map[string]http.Handler {
 		"/mutate/namespace-audit":   {byNamespace: true},
 	} {
 		e.Options = options
-		handlers[path] = endpoint{&admission.Webhook{Handler: e}, shared}
+		handlers[path] = endpoint{&admission.Webhook{Handler: e}, shared, e.mode()}
 	}
 	return handlers
 }
@@ -48,13 +48,18 @@ type entry struct {
 	enforces, byNamespace bool
 }
 
+// mode is the entry's own, which an object's mode or record can override.
+func (e entry) mode() tailor.Mode {
+	if e.enforces && !e.AuditOnly {
+		return tailor.Enforce
+	}
+	return tailor.Audit
+}
+
 // Handle implements admission.Handler.
 func (e entry) Handle(ctx context.Context, request admission.Request) admission.Response {
 	start := time.Now()
-	r := &review{request: request, mode: tailor.Audit}
-	if e.enforces && !e.AuditOnly {
-		r.mode = tailor.Enforce
-	}
+	r := &review{request: request, mode: e.mode()}
 	r.err = e.decide(r)
 	response := r.respond()
 	r.log(ctx)
@@ -112,7 +117,7 @@ func (e entry) unreadable(r *review, err error) error {
 	case tailored && e.enforces:
 		r.mode = tailor.Enforce
 	case errors.Is(err, tailor.ErrTooLarge):
-		r.decision.Plan.Notices = []rules.Notice{{Cause: rules.Unsafe, Refused: true, Reason: err.Error() + "; it is stored as sent"}}
+		r.decision.Plan.Notices = []rules.Notice{{Cause: rules.Unsafe, Refused: true, Reason: "stored as sent: " + err.Error()}}
 		return nil
 	}
 	return err

@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 	admissionv1 "k8s.io/api/admission/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/csi-tailor/csi-tailor/internal/fixture"
@@ -30,6 +31,9 @@ func post(t testing.TB, facts func() *rules.Facts, entry string, body []byte) *a
 	request.Header.Set("Content-Type", "application/json")
 	recorder := httptest.NewRecorder()
 	webhook.Handlers(webhook.Options{Facts: facts})["/mutate/"+entry].ServeHTTP(recorder, request)
+	if recorder.Code != http.StatusOK {
+		return &admissionv1.AdmissionResponse{Result: &metav1.Status{Message: recorder.Body.String()}}
+	}
 	var review admissionv1.AdmissionReview
 	require.NoError(t, json.Unmarshal(recorder.Body.Bytes(), &review))
 	return review.Response
@@ -114,7 +118,7 @@ func TestHugeWorkloadIsDeniedOnlyIfTailored(t *testing.T) {
 	response := post(t, microK8s, "enforce", fixture.Review(fixture.JSON(driver)))
 	assert.True(t, response.Allowed)
 	assert.Empty(t, response.Patch)
-	assert.Contains(t, response.Warnings[0], "JSON objects, and the limit is 5000; it is stored as sent")
+	assert.Regexp(t, "stored as sent: .* JSON objects, and the limit is 5000", response.Warnings[0])
 	assert.Equal(t, "refused", response.AuditAnnotations["outcome"])
 
 	driver.Spec.Template.Annotations = map[string]string{"csi-tailor.io/record": "{}"}

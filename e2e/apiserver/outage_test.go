@@ -1,6 +1,7 @@
 package apiserver_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -62,4 +63,20 @@ func TestOutage(t *testing.T) {
 		assert.Empty(t, r.kubectl(t, "get", "daemonsets", "-o", "name").Stdout)
 	}
 	kubectl(t, "delete", "storageclass", class.Name)
+}
+
+func TestRequestTooLargeToRead(t *testing.T) {
+	replica := serve(t, "microk8s")
+	create := func(mode string) error {
+		ds := driverIn(mode)
+		// The API server escapes each of these to six bytes.
+		ds.Spec.Template.Spec.Containers[0].Args = []string{strings.Repeat("<", 1_300_000)}
+		body := strings.ReplaceAll(string(fixture.JSON(ds)), `\u003c`, "<")
+		return cluster.Kubectl.With([]byte(body)).Run(t.Context(), "create", "--raw", "/apis/apps/v1/namespaces/default/daemonsets?dryRun=All", "-f", "-").Err
+	}
+	require.NoError(t, create("audit"))
+	require.ErrorContains(t, create("enforce"), "the limit is 7 MiB")
+	errorCount, err := replica.Metric(t.Context(), "csi_tailor_requests_total", `mode="enforce"`, `outcome="error"`)
+	require.NoError(t, err)
+	assert.Positive(t, errorCount)
 }

@@ -85,7 +85,7 @@ func (b *bench) limits(ctx context.Context) error {
 	}
 	// The replica is this program's own child, on loopback.
 	client := &http.Client{Timeout: timeCap, Transport: &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}}}
-	rows := [][]string{{"the answer says", "ms"}}
+	rows := [][]string{{"the answer says", "ms until the last"}}
 	for want, body := range hostileReviews() {
 		started := time.Now()
 		var group errgroup.Group
@@ -95,7 +95,7 @@ func (b *bench) limits(ctx context.Context) error {
 		if err := group.Wait(); err != nil {
 			return fmt.Errorf("%s: %w", want, err)
 		}
-		rows = append(rows, []string{"webhook: " + want, milliseconds(time.Since(started) / atOnce)})
+		rows = append(rows, []string{"webhook: " + want, milliseconds(time.Since(started))})
 	}
 
 	bomb := "apiVersion: v1\nkind: ConfigMap\na0: &a0 [x, x, x]\n"

@@ -49,7 +49,7 @@ func run(ctx context.Context, only, policy string) (err error) {
 			continue
 		}
 		fmt.Printf("\n== %s\n", part.name)
-		if err := errors.Join(b.restart(ctx), part.run(ctx)); err != nil {
+		if err := errors.Join(b.restart(ctx), part.run(ctx), b.replica.Ready(ctx)); err != nil {
 			return fmt.Errorf("%s: %w", part.name, err)
 		}
 	}

@@ -19,11 +19,11 @@ spec:
          variables.spec.?initContainers.orValue([]).transformMapEntry(n, c, {'initContainers/%d'.format([n]): c})].transformMapEntry(_, part, part)
     - name: texts
       expression: >-
-        [variables.spec.?volumes.orValue([]).transformMapEntry(n, v, has(v.hostPath), {'volumes/%d/hostPath/path'.format([n]): v.hostPath.path}),
-         variables.containers.transformMapEntry(at, c, c.?volumeMounts.orValue([]).transformMapEntry(n, m, {'%s/volumeMounts/%d/mountPath'.format([at, n]): m.mountPath})),
-         variables.containers.transformMapEntry(at, c, c.?command.orValue([]).transformMapEntry(n, word, {'%s/command/%d'.format([at, n]): word})),
-         variables.containers.transformMapEntry(at, c, c.?args.orValue([]).transformMapEntry(n, word, {'%s/args/%d'.format([at, n]): word})),
-         variables.containers.transformMapEntry(at, c, c.?env.orValue([]).transformMapEntry(n, e, has(e.value), {'%s/env/%d/value'.format([at, n]): e.value}))
+        [variables.spec.?volumes.orValue([]).transformMapEntry(n, v, has(v.hostPath) && v.hostPath.path.contains('/kubelet'), {'volumes/%d/hostPath/path'.format([n]): v.hostPath.path}),
+         variables.containers.transformMapEntry(at, c, c.?volumeMounts.orValue([]).transformMapEntry(n, m, m.mountPath.contains('/kubelet'), {'%s/volumeMounts/%d/mountPath'.format([at, n]): m.mountPath})),
+         variables.containers.transformMapEntry(at, c, c.?command.orValue([]).transformMapEntry(n, word, word.contains('/kubelet'), {'%s/command/%d'.format([at, n]): word})),
+         variables.containers.transformMapEntry(at, c, c.?args.orValue([]).transformMapEntry(n, word, word.contains('/kubelet'), {'%s/args/%d'.format([at, n]): word})),
+         variables.containers.transformMapEntry(at, c, c.?env.orValue([]).transformMapEntry(n, e, has(e.value) && e.value.contains('/kubelet'), {'%s/env/%d/value'.format([at, n]): e.value}))
         ].transformMapEntry(_, part, part)
     - name: roleKeys
       expression: >-

@@ -87,6 +87,9 @@ func isDisabled(from *manifest.Object) bool {
 
 func decide(from *manifest.Object, facts *rules.Facts, only []rules.Rule) (tailor.Decision, error) {
 	object, err := tailor.Decode(from.Kind, from.JSON)
+	if errors.Is(err, tailor.ErrTooLarge) {
+		return tailor.Decision{Plan: rules.Plan{Notices: []rules.Notice{{Cause: rules.Unsafe, Refused: true, Reason: err.Error()}}}}, nil
+	}
 	if err != nil {
 		return tailor.Decision{}, err
 	}

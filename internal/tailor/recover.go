@@ -181,16 +181,22 @@ func (r *recovery) role() {
 	if !ours && (!r.carried || len(terms) == 0) {
 		return
 	}
+	var guessed bool
 	for key, value := range r.Selector {
 		if _, present := r.pod.NodeSelector[key]; present {
 			continue
 		}
-		if dropped, _ := r.witness.dropped(rules.Field{Kind: rules.NodeSelector, Name: key}); !dropped {
+		dropped, certain := r.witness.dropped(rules.Field{Kind: rules.NodeSelector, Name: key})
+		if guessed = guessed || dropped && ours && !certain; !dropped {
 			if r.pod.NodeSelector == nil {
 				r.pod.NodeSelector = map[string]string{}
 			}
 			r.pod.NodeSelector[key] = value
 		}
+	}
+	if guessed {
+		r.notices = append(r.notices, rules.Notice{Rule: rules.RoleSelector, Field: rules.Field{Kind: rules.NodeAffinity}, Cause: rules.Advice,
+			Reason: "the manifest has dropped a role selector, so its affinity goes too; if the manifest now has that affinity itself, apply it once more"})
 	}
 }
 

@@ -130,7 +130,7 @@ func (d *decider) withoutRecord(err error) {
 	default:
 		d.decision.Outcome = Denied
 		d.notice(BadRecord, "%s cannot be read (%v), so this template could end up half tailored. "+
-			"Create it anew from its original manifest (kubectl replace --force), or replace it with that manifest and %s: %s",
+			"Create it anew from its original manifest (kubectl replace --force), or replace it with that manifest after 'csi-tailor rewrite', and %s: %s",
 			RecordKey, err, ModeKey, Disabled)
 	}
 }

@@ -4,11 +4,11 @@
 package main
 
 import (
-	"encoding/json"
 	"log"
 	"net/http"
 	"os"
 
+	"github.com/go-json-experiment/json"
 	admissionv1 "k8s.io/api/admission/v1"
 )
 
@@ -16,14 +16,14 @@ func main() {
 	patch := []byte(os.Args[4])
 	answer := func(w http.ResponseWriter, r *http.Request) {
 		var review admissionv1.AdmissionReview
-		if json.NewDecoder(r.Body).Decode(&review) != nil || review.Request == nil {
+		if json.UnmarshalRead(r.Body, &review) != nil || review.Request == nil {
 			w.WriteHeader(http.StatusBadRequest)
 			return
 		}
 		review.Response = &admissionv1.AdmissionResponse{UID: review.Request.UID, Allowed: true, Patch: patch, PatchType: new(admissionv1.PatchTypeJSONPatch)}
 		review.Request = nil
 		w.Header().Set("Content-Type", "application/json")
-		if err := json.NewEncoder(w).Encode(review); err != nil {
+		if err := json.MarshalWrite(w, review); err != nil {
 			log.Print(err)
 		}
 	}

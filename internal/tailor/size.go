@@ -1,0 +1,77 @@
+package tailor
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// ErrTooLarge is the error for an object past sizeLimit.
+var ErrTooLarge = errors.New("too large to tailor")
+
+// size is what drives an object's cost: {} is two bytes as text, and 400 as a Container.
+type size struct{ objects, values, mentions int }
+
+// sizeLimit is over twenty times the largest upstream manifest.
+var sizeLimit = size{objects: 5_000, values: 15_000, mentions: 3_000}
+
+func (s size) excess(limit size) string {
+	const format = "%d %s, and the limit is %d"
+	switch {
+	case s.objects > limit.objects:
+		return fmt.Sprintf(format, s.objects, "JSON objects", limit.objects)
+	case s.values > limit.values:
+		return fmt.Sprintf(format, s.values, "values", limit.values)
+	case s.mentions > limit.mentions:
+		return fmt.Sprintf(format, s.mentions, "mentions of the kubelet", limit.mentions)
+	}
+	return ""
+}
+
+func checkSize(kind string, data []byte) error {
+	// Counting bytes can only overestimate, and settles nearly every case.
+	count := func(text string) int { return bytes.Count(data, []byte(text)) }
+	if (size{count("{"), count(",") + count("["), count("kubelet")}).excess(sizeLimit) == "" {
+		return nil
+	}
+	limit := sizeLimit
+	if MayHaveRecord(data) {
+		// Tailoring an object must not take it past the limit.
+		limit = size{2 * limit.objects, 2 * limit.values, 2 * limit.mentions}
+	}
+	if excess := measure(data).excess(limit); excess != "" {
+		return fmt.Errorf("%w: the %s has %s; split it", ErrTooLarge, kind, excess)
+	}
+	return nil
+}
+
+// measure leaves out what tools add, so that a manifest has one size whichever sends it.
+// It stops at a syntax error, which decoding then reports.
+func measure(data []byte) (s size) {
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(data), LenientJSON)
+	for {
+		token, err := decoder.ReadToken()
+		if err != nil {
+			return s
+		}
+		parent, position := decoder.StackIndex(decoder.StackDepth())
+		switch kind := token.Kind(); {
+		case kind == '{':
+			s.objects++
+		case kind == '}' || kind == ']':
+		case parent != '{' || position%2 == 0:
+			s.values++
+			s.mentions += strings.Count(token.String(), "kubelet")
+		case token.String() == "fieldsV1" || strings.HasSuffix(token.String(), "/last-applied-configuration"):
+			if decoder.SkipValue() != nil {
+				return s
+			}
+		}
+	}
+}
+
+// MayHaveRecord is for an object that cannot be decoded.
+func MayHaveRecord(data []byte) bool { return bytes.Contains(data, []byte(`"`+RecordKey+`"`)) }
