@@ -49,7 +49,11 @@ func run(ctx context.Context, only, policy string) (err error) {
 			continue
 		}
 		fmt.Printf("\n== %s\n", part.name)
-		if err := errors.Join(b.restart(ctx), part.run(ctx), b.replica.Ready(ctx)); err != nil {
+		if err := b.restart(ctx); err != nil {
+			return err
+		}
+		// A replica that has died uses no memory, which must not pass for a result.
+		if err := errors.Join(part.run(ctx), b.replica.Ready(ctx)); err != nil {
 			return fmt.Errorf("%s: %w", part.name, err)
 		}
 	}
