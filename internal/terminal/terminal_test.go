@@ -1,0 +1,24 @@
+package terminal_test
+
+import (
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/csi-tailor/csi-tailor/internal/terminal"
+)
+
+func TestCommandKeepsWordsAsText(t *testing.T) {
+	words := []string{"", "two words", "it's", "$HOME", "`echo x`", "a;b", "*", "~", "#", "line\nbreak", `\`, "--flag=a/b"}
+	line := terminal.Command(append([]string{"printf", "%s|"}, words...)...)
+	out, err := exec.CommandContext(t.Context(), "sh", "-c", line).Output()
+	require.NoError(t, err)
+	assert.Equal(t, strings.Join(words, "|")+"|", string(out))
+}
+
+func TestLineSpellsOutControlCharacters(t *testing.T) {
+	assert.Equal(t, `é\n\x1b[2J\u202e`, terminal.Line("é\n\x1b[2J\u202e"))
+}
