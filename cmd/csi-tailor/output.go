@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"io"
 
 	"github.com/spf13/cobra"
@@ -27,14 +26,15 @@ type report interface {
 
 // printReport prints text or JSON, and gives the command its exit code.
 func printReport(cmd *cobra.Command, format string, r report) error {
+	var text []byte
 	var err error
-	if out := cmd.OutOrStdout(); format == "json" {
-		encoder := json.NewEncoder(out)
-		encoder.SetIndent("", "  ")
-		encoder.SetEscapeHTML(false)
-		err = encoder.Encode(r)
+	if format == "json" {
+		text, err = terminal.JSON(r)
 	} else {
-		_, err = io.WriteString(out, r.Text(terminal.PainterFor(out)))
+		text = []byte(r.Text(terminal.PainterFor(cmd.OutOrStdout())))
+	}
+	if err == nil {
+		_, err = cmd.OutOrStdout().Write(text)
 	}
 	if err == nil && r.HasProblems() {
 		return errProblems

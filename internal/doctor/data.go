@@ -30,8 +30,7 @@ var (
 	doubtOfRollout = doubt{Advice, " That is so only if they started during the rollout that mended the driver."}
 )
 
-func (e *examination) checkDataAtRisk() {
-	plugins, claimed := e.plugins()
+func (e *examination) checkDataAtRisk(plugins []plugin, claimed map[string]bool) {
 	for _, p := range plugins {
 		history, spans := historyOf(p.workload), map[string]span{}
 		for _, pod := range p.pods {
@@ -68,7 +67,7 @@ func (e *examination) checkDataAtRisk() {
 
 // rootFor returns the root that counts for a workload on a node.
 func (e *examination) rootFor(w *workload, node string) rules.Root {
-	if own := cmp.Or(w.Meta.Annotations[tailor.KubeletRootKey], w.Template.Annotations[tailor.KubeletRootKey]); rules.ValidateRoot(own) == nil {
+	if own, _ := w.Setting(tailor.KubeletRootKey); rules.ValidateRoot(own) == nil {
 		return rules.Root{Path: own, Certain: true}
 	}
 	if e.nodes[node] == nil {

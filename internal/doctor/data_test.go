@@ -60,7 +60,7 @@ func TestHowSureDataIsAtRisk(t *testing.T) {
 		}}
 		revise(e, fixture.StockRoot, 2, 2)
 		c.change(e)
-		e.checkDataAtRisk()
+		e.checkDataAtRisk(e.plugins())
 		assert.Equal(t, c.want, append(e.report.Findings, Finding{})[0].Severity, name)
 	}
 }

@@ -36,8 +36,10 @@ func Examine(ctx context.Context, client kubernetes.Interface, options Options) 
 	for _, w := range s.workloads {
 		e.checkWorkload(w)
 	}
-	e.checkRegistrations()
-	e.checkDataAtRisk()
+	plugins, claimed := e.plugins()
+	e.checkRegistrations(plugins, claimed)
+	e.checkDataAtRisk(plugins, claimed)
+	// The advice on classes depends on the webhook's findings.
 	e.checkWebhook()
 	e.checkClasses()
 	e.checkStuckPods()

@@ -63,8 +63,7 @@ func (e *examination) registeredBy(p plugin, node string, claimed map[string]boo
 // startUp is how long a new pod gets to register.
 const startUp = 15 * time.Second
 
-func (e *examination) checkRegistrations() {
-	plugins, claimed := e.plugins()
+func (e *examination) checkRegistrations(plugins []plugin, claimed map[string]bool) {
 	for _, p := range plugins {
 		var missing []string
 		for _, pod := range p.pods {

@@ -1,7 +1,6 @@
 package doctor
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -44,7 +43,7 @@ func isCSI(pod *corev1.PodSpec) bool {
 
 // rulesWith returns the value that a workload's rules annotation needs for some rules to run, if it leaves any out.
 func (w *workload) rulesWith(needed ...rules.Rule) (value string, leftOut bool) {
-	value = cmp.Or(w.Meta.Annotations[tailor.RulesKey], w.Template.Annotations[tailor.RulesKey])
+	value, _ = w.Setting(tailor.RulesKey)
 	chosen, err := tailor.ParseRules(value)
 	for _, rule := range needed {
 		if err == nil && !slices.Contains(chosen, rule) {

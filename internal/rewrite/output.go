@@ -1,7 +1,6 @@
 package rewrite
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -47,9 +46,9 @@ func (r *Result) objects() ([]byte, error) {
 		}
 	}
 	if len(items) == 1 {
-		return indented(items[0])
+		return terminal.JSON(items[0])
 	}
-	return indented(struct {
+	return terminal.JSON(struct {
 		metav1.TypeMeta
 		Items []json.RawMessage `json:"items"`
 	}{metav1.TypeMeta{APIVersion: "v1", Kind: "List"}, items})
@@ -71,16 +70,7 @@ func (r *Result) patches() ([]byte, error) {
 			patches = append(patches, objectPatch{o.object.TypeMeta, o.object.Namespace, o.object.Name, o.file.Name, o.object.Line, o.patch})
 		}
 	}
-	return indented(patches)
-}
-
-func indented[T any](value T) ([]byte, error) {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
-	return out.Bytes(), err
+	return terminal.JSON(patches)
 }
 
 // diff puts the reasons before each file's hunks, where patch ignores them.

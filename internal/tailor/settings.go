@@ -43,7 +43,8 @@ func (o *Object) Mode() (mode Mode, set bool) {
 	return Mode(value), set
 }
 
-func (o *Object) setting(key string) (value string, set bool) {
+// Setting returns an annotation of the object, or else of its pod template.
+func (o *Object) Setting(key string) (value string, set bool) {
 	if value, set = o.Meta.Annotations[key]; !set && o.Template != nil {
 		value, set = o.Template.Annotations[key]
 	}
@@ -70,19 +71,19 @@ func (o *Object) settings() (settings, error) {
 			mistakes = append(mistakes, fmt.Sprintf("annotation %s: %v", key, err))
 		}
 	}
-	if value, set := o.setting(RulesKey); set {
+	if value, set := o.Setting(RulesKey); set {
 		var err error
 		s.rules, err = ParseRules(value)
 		check(RulesKey, err)
 	}
 	if o.Class != nil {
-		s.driver, _ = o.setting(ProvisionerKey)
+		s.driver, _ = o.Setting(ProvisionerKey)
 	} else {
-		if value, set := o.setting(KubeletRootKey); set {
+		if value, set := o.Setting(KubeletRootKey); set {
 			s.root = value
 			check(KubeletRootKey, rules.ValidateRoot(value))
 		}
-		if value, set := o.setting(KeepStockMountsKey); set {
+		if value, set := o.Setting(KeepStockMountsKey); set {
 			var err error
 			if s.keepStock, err = strconv.ParseBool(value); err != nil {
 				check(KeepStockMountsKey, fmt.Errorf(`%.60q is not "true" or "false"`, value))

@@ -3,6 +3,8 @@
 package terminal
 
 import (
+	"bytes"
+	"encoding/json"
 	"io"
 	"os"
 	"regexp"
@@ -84,6 +86,16 @@ func Table(rows [][]string) string {
 	}
 	_ = table.Flush()
 	return out.String()
+}
+
+// JSON indents a value, and leaves <, > and & as they are.
+func JSON[T any](value T) ([]byte, error) {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(value)
+	return out.Bytes(), err
 }
 
 var plainWord = regexp.MustCompile(`^[A-Za-z0-9_@%+=:,./-]+$`)
