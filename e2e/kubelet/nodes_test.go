@@ -36,6 +36,9 @@ func (s *story) probe(args ...string) (results map[string]probe.Result, exitCode
 func TestProbeFindsEveryRoot(t *testing.T) {
 	s := newStory(t, "probed.example.test")
 	s.isHealthy()
+	// On the node itself, k3s's root shows only in the mounts of a pod that is running.
+	s.startPod("resident", k3s, writeGreeting, corev1.VolumeSource{})
+	s.awaitWrite("resident")
 	results, exitCode := s.probe()
 	assert.Equal(t, 1, exitCode, "two assumptions are wrong")
 	for _, n := range nodes {

@@ -40,7 +40,8 @@ func (e *examination) checkDataAtRisk(plugins []plugin, claimed map[string]bool)
 		}
 		pods, drivers := map[doubt][]string{}, map[string]bool{}
 		for _, c := range e.consumers {
-			if c.mounted.IsZero() || !c.mounted.Before(spans[c.node].atLatest) {
+			// Times count whole seconds, and no driver serves a volume in the second that its pod is made.
+			if c.mounted.IsZero() || c.mounted.After(spans[c.node].atLatest) {
 				continue
 			}
 			if name, d := e.exposure(p, c, spans[c.node], claimed); name != "" {

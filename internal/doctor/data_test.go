@@ -32,11 +32,12 @@ func TestHowSureDataIsAtRisk(t *testing.T) {
 		change func(*examination)
 		want   Severity
 	}{
-		"broken":                  {func(*examination) {}, Critical},
-		"broken and unregistered": {func(e *examination) { clear(e.facts.Drivers) }, Critical},
-		"mended later":            {func(e *examination) { revise(e, mended, 11, 11) }, Critical},
-		"rolled back later":       {func(e *examination) { revise(e, mended, 1, 11) }, Critical},
-		"mended earlier":          {func(e *examination) { revise(e, mended, 5, 5) }, ""},
+		"broken":                    {func(*examination) {}, Critical},
+		"broken and unregistered":   {func(e *examination) { clear(e.facts.Drivers) }, Critical},
+		"mended later":              {func(e *examination) { revise(e, mended, 11, 11) }, Critical},
+		"mended in the same second": {func(e *examination) { revise(e, mended, 10, 10) }, Critical},
+		"rolled back later":         {func(e *examination) { revise(e, mended, 1, 11) }, Critical},
+		"mended earlier":            {func(e *examination) { revise(e, mended, 5, 5) }, ""},
 		"mended earlier, and its pod replaced since": {func(e *examination) { revise(e, mended, 5, 11) }, Advice},
 		"the same, but replaced only by hand": {func(e *examination) {
 			revise(e, mended, 5, 11)
