@@ -24,6 +24,8 @@ const (
 	smallRequest = 64 << 10
 	// readTimeout frees a slow sender's room well within the webhook's own timeout.
 	readTimeout = 3 * time.Second
+	// maxTimeout is the longest that an API server waits for a webhook.
+	maxTimeout = 30 * time.Second
 )
 
 // turns bound the memory that large requests and decisions take together.
@@ -33,6 +35,28 @@ type turns struct {
 }
 
 func newTurns() turns { return turns{semaphore.NewWeighted(maxRequestSize), semaphore.NewWeighted(2)} }
+
+// acquire takes room until it is released or the context ends, so that a request
+// that never finishes holds up the others no longer than its own deadline.
+func acquire(ctx context.Context, from *semaphore.Weighted, n int64) (release func(), err error) {
+	if err := from.Acquire(ctx, n); err != nil {
+		return nil, err
+	}
+	stop := context.AfterFunc(ctx, func() { from.Release(n) })
+	return func() {
+		if stop() {
+			from.Release(n)
+		}
+	}, nil
+}
+
+// timeoutOf returns how long the API server says that it will wait.
+func timeoutOf(r *http.Request) time.Duration {
+	if timeout, err := time.ParseDuration(r.URL.Query().Get("timeout")); err == nil && timeout > 0 {
+		return min(timeout, maxTimeout)
+	}
+	return maxTimeout
+}
 
 // endpoint replaces admission.Webhook's ServeHTTP, which scans each body four times and takes no turns.
 type endpoint struct {
@@ -65,15 +89,18 @@ func (e endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (e endpoint) answer(w http.ResponseWriter, r *http.Request) (admission.Response, error) {
+	ctx, cancel := context.WithTimeout(r.Context(), timeoutOf(r))
+	defer cancel()
 	length := r.ContentLength
 	if length < 0 || length > maxRequestSize {
 		length = maxRequestSize
 	}
 	if length > smallRequest {
-		if err := e.bodyBytes.Acquire(r.Context(), length); err != nil {
+		release, err := acquire(ctx, e.bodyBytes, length)
+		if err != nil {
 			return admission.Response{}, err
 		}
-		defer e.bodyBytes.Release(length)
+		defer release()
 	}
 	// The server lifts the deadline once the body is read. Not every ResponseWriter has one.
 	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(readTimeout))
@@ -81,14 +108,15 @@ func (e endpoint) answer(w http.ResponseWriter, r *http.Request) (admission.Resp
 	if _, err := body.ReadFrom(http.MaxBytesReader(w, r.Body, maxRequestSize)); err != nil {
 		return admission.Response{}, err
 	}
-	return e.decide(r.Context(), body.Bytes())
+	return e.decide(ctx, body.Bytes())
 }
 
 func (e endpoint) decide(ctx context.Context, body []byte) (admission.Response, error) {
-	if err := e.decisions.Acquire(ctx, 1); err != nil {
+	release, err := acquire(ctx, e.decisions, 1)
+	if err != nil {
 		return admission.Response{}, err
 	}
-	defer e.decisions.Release(1)
+	defer release()
 	var request admission.Request
 	if err := json.Unmarshal(body, &admissionv1.AdmissionReview{Request: &request.AdmissionRequest}, tailor.LenientJSON); err != nil {
 		return admission.Response{}, fmt.Errorf("not an AdmissionReview: %w", err)

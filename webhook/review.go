@@ -24,6 +24,8 @@ type review struct {
 	mode     tailor.Mode
 	decision tailor.Decision
 	err      error
+	// stack is that of a panic. It goes to the log, never to the sender.
+	stack string
 	// remarks concern the opt-in, and auditHint goes with an audit that found something.
 	remarks   []string
 	auditHint string
@@ -114,6 +116,9 @@ func (r *review) log(ctx context.Context) {
 	values := []any{
 		"kind", r.request.Kind.Kind, "operation", r.request.Operation, "dryRun", ptr.Deref(r.request.DryRun, false),
 		"mode", r.mode, "outcome", r.outcome(),
+	}
+	if r.stack != "" {
+		values = append(values, "stack", r.stack)
 	}
 	if r.err != nil {
 		log.FromContext(ctx).Error(r.err, "review failed", values...)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"runtime/debug"
 	"time"
 
 	admissionv1 "k8s.io/api/admission/v1"
@@ -74,7 +75,7 @@ func (e entry) decide(r *review) (err error) {
 	// controller-runtime would answer a panic with an error, which denies even an audited write.
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = fmt.Errorf("internal error: %v", cause)
+			err, r.stack = fmt.Errorf("internal error: %v", cause), string(debug.Stack())
 		}
 	}()
 	request := r.request

@@ -8,7 +8,10 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync"
 	"testing"
+	"testing/synctest"
+	"time"
 	"unicode"
 
 	"github.com/go-logr/logr"
@@ -24,7 +27,9 @@ import (
 	"github.com/csi-tailor/csi-tailor/webhook"
 )
 
-func init() { log.SetLogger(logr.FromSlogHandler(slog.DiscardHandler)) }
+func init() {
+	log.SetLogger(logr.FromSlogHandler(slog.NewJSONHandler(&logged, &slog.HandlerOptions{Level: slog.LevelError})))
+}
 
 func post(t testing.TB, facts func() *rules.Facts, entry string, body []byte) *admissionv1.AdmissionResponse {
 	request := httptest.NewRequestWithContext(t.Context(), http.MethodPost, "/", bytes.NewReader(body))
@@ -125,6 +130,47 @@ func TestHugeWorkloadIsDeniedOnlyIfTailored(t *testing.T) {
 	assert.Contains(t, post(t, microK8s, "enforce", fixture.Review(fixture.JSON(driver))).Result.Message, "too large to tailor")
 }
 
+func TestRequestsThatNeverFinishHoldUpNoOtherPastTheirDeadline(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		stuck, hang := make(chan struct{}), make(chan struct{}, 2)
+		handler := webhook.Handlers(webhook.Options{Facts: func() *rules.Facts {
+			select {
+			case hang <- struct{}{}:
+				<-stuck
+			default:
+			}
+			return microK8s()
+		}})["/mutate/enforce"]
+		send := func(timeout string, padding int) int {
+			body := append(fixture.Review(fixture.JSON(fixture.Driver())), bytes.Repeat([]byte(" "), padding)...)
+			recorder := httptest.NewRecorder()
+			handler.ServeHTTP(recorder, httptest.NewRequestWithContext(t.Context(), http.MethodPost, "/?timeout="+timeout, bytes.NewReader(body)))
+			return recorder.Code
+		}
+		var running sync.WaitGroup
+		for range cap(hang) {
+			running.Go(func() { send("2s", 3<<20) })
+		}
+		synctest.Wait()
+
+		start := time.Now()
+		assert.Equal(t, http.StatusOK, send("10s", 3<<20))
+		assert.Equal(t, 2*time.Second, time.Since(start), "on the test's own clock")
+		close(stuck)
+		running.Wait()
+	})
+}
+
+// logged receives the errors that the webhook logs.
+var logged bytes.Buffer
+
+func TestPanicLogsItsStack(t *testing.T) {
+	logged.Reset()
+	response := post(t, func() *rules.Facts { panic("a bug") }, "enforce", fixture.Review(fixture.JSON(fixture.Driver())))
+	assert.Equal(t, "internal error: a bug", response.Result.Message)
+	assert.Contains(t, logged.String(), "TestPanicLogsItsStack")
+}
+
 func FuzzHandler(f *testing.F) {
 	for body := range badReviews {
 		f.Add([]byte(body))
@@ -132,6 +178,7 @@ func FuzzHandler(f *testing.F) {
 	f.Add(fixture.Review(fixture.JSON(fixture.Driver())))
 	facts := microK8s()
 	f.Fuzz(func(t *testing.T, body []byte) {
+		logged.Reset()
 		response := post(t, func() *rules.Facts { return facts }, "enforce", body)
 		checkWarnings(t, response.Warnings)
 		require.NotContains(t, response.Result.Message, "internal error")

@@ -1,7 +1,6 @@
 package tailor
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -92,16 +91,24 @@ func parseRecord(text string) (*record, error) {
 	var r record
 	decoder := json.NewDecoder(strings.NewReader(text))
 	decoder.DisallowUnknownFields()
-	if err := cmp.Or(decoder.Decode(&r), r.validate()); err != nil {
+	err := decoder.Decode(&r)
+	if err == nil {
+		err = r.validate()
+	}
+	if err != nil {
 		return nil, fmt.Errorf("it is damaged: %.80s", err.Error())
 	}
 	return &r, nil
 }
 
+// validate checks the whole of a record, which anyone who may write a workload can send.
 func (r *record) validate() error {
+	onlyClass := record{Version: r.Version, Class: r.Class}
 	switch {
 	case r.Version != recordVersion:
 		return errors.New("no format version")
+	case r.Class != nil && !equal(*r, onlyClass):
+		return errors.New("changes to both a class and a pod")
 	case r.Class != nil:
 		return r.Class.validate()
 	case len(r.inForce()) == 0:
@@ -110,17 +117,31 @@ func (r *record) validate() error {
 		return errors.New("a role without tailoredTerms")
 	case len(r.Paths) == 0 && r.Root == "":
 		return nil
+	case r.Root == "" || r.Root == rules.StockRoot:
+		return errors.New("paths without a root that they moved to")
 	}
+	// The changes can only be read with a valid root.
+	if err := rules.ValidateRoot(r.Root); err != nil {
+		return err
+	}
+	seen := make(map[rules.Field]bool, len(r.Paths))
 	for _, c := range r.Paths {
-		whole := c.Field == rules.HostPathType || c.Field == rules.HostPath && c.To != ""
-		if !slices.Contains(pathFields, c.Field) || whole != (c.To != "") || c.Added && c.Field != rules.Env && c.Field != rules.VolumeMount {
+		if !c.possible() || seen[c.field()] {
 			return fmt.Errorf("an impossible change to %.30q", c.Field)
 		}
 		if _, moves := r.apply(c, c.Name); c.Field == rules.VolumeMount && !moves {
 			return errors.New("a mount outside the kubelet's directory")
 		}
+		seen[c.field()] = true
 	}
-	return rules.ValidateRoot(r.Root)
+	return nil
+}
+
+func (c pathChange) possible() bool {
+	whole := c.Field == rules.HostPathType || c.Field == rules.HostPath && c.To != ""
+	return slices.Contains(pathFields, c.Field) && whole == (c.To != "") &&
+		(!c.Added || c.Field == rules.Env || c.Field == rules.VolumeMount) &&
+		c.Index >= 0 && slices.IsSorted(c.At) && (len(c.At) == 0 || c.At[0] >= 0)
 }
 
 // String returns the annotation's value, which is empty for no record.
@@ -172,6 +193,9 @@ func newRecord(written, tailored *corev1.PodSpec, plan rules.Plan) (*record, err
 	}
 	if size := len(r.String()); size > maxRecordSize {
 		return nil, fmt.Errorf("its record would have %d bytes, and the limit is %d", size, maxRecordSize)
+	}
+	if err := r.validate(); err != nil {
+		return nil, fmt.Errorf("its record would hold %w; give each volume, container and mount a name of its own", err)
 	}
 	return r, nil
 }

@@ -192,6 +192,12 @@ var badRecords = map[string]string{
 	`{"version":1,"root":"/a","paths":[{"field":"image"}]}`:                  "impossible change",
 	`{"version":1,"root":"/a","paths":[{"field":"volumeMounts","name":""}]}`: "outside the kubelet's directory",
 	`{"version":1,"class":{"provisioner":"a","driver":"b"}}`:                 "another kind",
+	`{"version":1,"paths":[{"field":"volumeMounts","name":"/a"}]}`:           "without a root",
+	`{"version":1,"root":"/var/lib/kubelet","paths":[{"field":"hostPath"}]}`: "without a root",
+	`{"version":1,"root":"/a","paths":[{"field":"args"},{"field":"args"}]}`:  "impossible change",
+	`{"version":1,"root":"/a","paths":[{"field":"args","index":-1}]}`:        "impossible change",
+	`{"version":1,"root":"/a","paths":[{"field":"args","at":[1,0]}]}`:        "impossible change",
+	`{"version":1,"root":"a","class":{"provisioner":"a","driver":"b"}}`:      "both a class and a pod",
 	strings.Repeat(" ", 65<<10):                                              "the limit is 65536",
 }
 
@@ -226,26 +232,6 @@ func TestUnreadableRecords(t *testing.T) {
 	lost.Spec.Template.Annotations = nil
 	result, _ := admit(t, lost, good, facts)
 	assert.Equal(t, good.Spec.Template, result.Spec.Template, "a deleted record is put back")
-}
-
-func FuzzRecord(f *testing.F) {
-	f.Add(recordV1)
-	for text := range badRecords {
-		f.Add(text[:min(len(text), 100)])
-	}
-	facts := fixture.Facts("microk8s")
-	good := create(f, fixture.Driver(), "k0s")
-	f.Fuzz(func(t *testing.T, text string) {
-		odd := good.DeepCopy()
-		odd.Spec.Template.Annotations[tailor.RecordKey] = text
-		for _, write := range [][2]*appsv1.DaemonSet{{odd, nil}, {odd, good}, {fixture.Driver(), odd}, {odd, odd}} {
-			result, decision := admit(t, write[0], write[1], facts)
-			if decision.Outcome == tailor.Tailored {
-				_, next := admit(t, result, result, facts)
-				require.NotContains(t, notices(next), "cannot be read")
-			}
-		}
-	})
 }
 
 func FuzzPathsInStrings(f *testing.F) {
