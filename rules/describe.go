@@ -23,8 +23,10 @@ func (r Rule) Describe() (summary string, cases []Case) {
 		return "Extends a toleration of the control-plane taint to the cluster's own spelling.", nil
 	case KubeletRoot:
 		cases = []Case{{strings.Join(stayingNames, ", "), "Stay under " + StockRoot}}
-		for _, d := range driverExceptions {
-			cases = append(cases, Case{strings.Join(d.dirs, ", "), d.describe()})
+		for _, d := range drivers {
+			if treatment := d.describe(); treatment != "" {
+				cases = append(cases, Case{strings.Join(d.dirs, ", "), treatment})
+			}
 		}
 		return "Moves " + StockRoot + " to the nodes' real kubelet root.", cases
 	case Provisioner:
@@ -43,14 +45,18 @@ func (r Rule) Describe() (summary string, cases []Case) {
 	return "", nil
 }
 
-func (d driverException) describe() string {
+func (d driver) describe() string {
 	switch {
 	case d.rootEnv != "":
 		return "Gets " + d.rootEnv + " set to the root"
 	case d.translatorEnv != "":
-		return "Keeps its mount paths and " + strings.Join(d.containerSideEnv, ", ")
+		return "Keeps its mount paths and " + strings.Join(d.containerSideEnv, ", ") + ". Warns of versions 2.0.0 to 2.4.1, which fail under a long root"
 	case d.keepStockMounts:
 		return "Keeps its stock mounts too"
+	case d.refusal != "":
+		return "Refused: " + fmt.Sprintf(d.refusal, "the root")
+	case d.builtIn != "":
+		return "Warns: " + d.builtIn
 	}
-	return "Warns: " + d.builtIn
+	return ""
 }

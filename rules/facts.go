@@ -41,6 +41,8 @@ type Node struct {
 	MicroK8s bool
 	// AlwaysWorker is set where a distro gives its workers a control-plane label.
 	AlwaysWorker bool
+	// Drivers names the CSI drivers that are registered on the node, in order.
+	Drivers []string
 }
 
 // Root is a kubelet's root directory and how it is known.

@@ -50,6 +50,7 @@ func distinctionsOf(pod *corev1.PodSpec) []distinction {
 	}
 	// The rules read these themselves.
 	whole = slices.Concat(whole, []string{corev1.LabelOSStable}, controlPlane.keys, worker.keys)
+	named["type"] = append(named["type"], "virtual-kubelet")
 	for key, values := range named {
 		named[key] = append([]string{}, slices.Compact(slices.Sorted(slices.Values(values)))...)
 	}
@@ -106,6 +107,10 @@ func groupBy(nodes []Node, distinctions []distinction) []nodeGroup {
 	index := map[string]int{}
 	for _, node := range nodes {
 		id = fmt.Appendf(id[:0], "%s %t %t %t", node.Root.Path, node.Root.Certain, node.MicroK8s, node.AlwaysWorker)
+		if !node.Root.Certain {
+			// A registered driver is evidence against a guess, and matters nowhere else.
+			id = fmt.Appendf(id, "%q", node.Drivers)
+		}
 		for _, d := range distinctions {
 			id = append(id, 0)
 			if d.key == nameKey {

@@ -9,7 +9,6 @@ package rules
 
 import (
 	"fmt"
-	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -26,6 +25,7 @@ func (w *workload) planKubeletRoot() {
 	root, r := w.chooseRoot()
 	if r == nil {
 		if r = w.moveTo(root, false); r == nil {
+			w.warnOfContradiction()
 			return
 		}
 	}
@@ -48,7 +48,7 @@ func (w *workload) moveTo(root Root, force bool) *refusal {
 	if root.Path == StockRoot {
 		return nil
 	}
-	m := newMove(w.pod, root, w.options.KeepStockMounts)
+	m := newMove(w.pod, root, w.options)
 	m.run()
 	if r := m.check(); r != nil && !force {
 		return r
@@ -65,69 +65,6 @@ func (w *workload) moveTo(root Root, force bool) *refusal {
 	w.plan.Edits = append(w.plan.Edits, m.plan.Edits...)
 	w.plan.Notices = append(w.plan.Notices, m.plan.Notices...)
 	return nil
-}
-
-const howToConfirm = "confirm it with 'csi-tailor probe --annotate' or the Node annotation csi-tailor.io/kubelet-root"
-
-// chooseRoot returns the root shared by the Linux nodes that the pod can run on.
-func (w *workload) chooseRoot() (Root, *refusal) {
-	if w.options.Root != "" {
-		if err := ValidateRoot(w.options.Root); err != nil {
-			return Root{}, unsafe(Field{}, err.Error())
-		}
-		return Root{Path: w.options.Root, Evidence: "annotation csi-tailor.io/kubelet-root", Certain: true}, nil
-	}
-	linux := filter(w.groups, func(g nodeGroup) bool { return g.Labels[corev1.LabelOSStable] != string(corev1.Windows) })
-	candidates := filter(selectedBy(w.pod, linux), func(g nodeGroup) bool {
-		_, blocked := blockingTaint(w.pod, g.Node)
-		return !blocked
-	})
-	if len(candidates) == 0 {
-		candidates = linux
-	}
-	if len(candidates) == 0 {
-		return Root{}, &refusal{cause: RootUncertain, reason: "there is no Linux node to learn the root from; set --distro or --kubelet-root, or apply again once nodes have joined"}
-	}
-
-	root := candidates[0].Root
-	byRoot := map[string][]nodeGroup{}
-	for _, group := range candidates {
-		if group.Root.Path == "" {
-			return Root{}, &refusal{cause: RootUncertain, reason: fmt.Sprintf("the root of node %s is unknown: %s", group.Name, group.Root.Evidence)}
-		}
-		byRoot[group.Root.Path] = append(byRoot[group.Root.Path], group)
-		if root.Certain && !group.Root.Certain {
-			root = group.Root
-		}
-	}
-	prior := w.options.Prior
-	switch {
-	case len(byRoot) > 1:
-		return Root{}, rootsDiffer(byRoot)
-	case root.Certain || root.Path == prior.Root:
-		return root, nil
-	case root.Path == StockRoot && (prior.Root == "" || prior.Reconsider):
-		return root, nil
-	case root.Path == StockRoot && slices.ContainsFunc(linux, func(g nodeGroup) bool { return g.Root.Path == prior.Root }):
-		// The facts are as clear as ever: the workload has gone to other nodes.
-		return root, nil
-	case root.Path == StockRoot || w.options.CertainRootOnly:
-		return Root{}, &refusal{cause: RootUncertain, reason: fmt.Sprintf("%s is only assumed (%s); %s", root.Path, root.Evidence, howToConfirm)}
-	}
-	return root, nil
-}
-
-func rootsDiffer(byRoot map[string][]nodeGroup) *refusal {
-	const shown = 4
-	var parts []string
-	for _, root := range slices.Sorted(maps.Keys(byRoot)) {
-		if len(parts) == shown {
-			parts = append(parts, fmt.Sprintf("%d more roots", len(byRoot)-shown))
-			break
-		}
-		parts = append(parts, root+" on "+nameNodes(byRoot[root]))
-	}
-	return &refusal{cause: RootsDiffer, reason: "the nodes' roots differ: " + strings.Join(parts, "; ") + ". Run one DaemonSet for each root"}
 }
 
 func isWindows(pod *corev1.PodSpec) bool {

@@ -16,8 +16,9 @@ type move struct {
 	hostPaths map[string]string
 	root      string
 	reason    string
-	keepStock bool
-	driver    driverException
+	options   WorkloadOptions
+	isDriver  bool
+	driver    driver
 	// shortened names the volumes whose registration directory was replaced.
 	shortened []string
 	// defect is the first reason found to distrust the result.
@@ -25,15 +26,24 @@ type move struct {
 	plan   Plan
 }
 
-func newMove(pod *corev1.PodSpec, root Root, keepStock bool) *move {
+func newMove(pod *corev1.PodSpec, root Root, options WorkloadOptions) *move {
 	m := &move{
 		before: pod, after: pod.DeepCopy(), hostPaths: hostPathsOf(pod), root: root.Path,
 		reason: fmt.Sprintf("the kubelet's root is %s (%s)", root.Path, root.Evidence),
 	}
-	m.driver = exceptionFor(m.hostPaths, pod)
-	m.keepStock = keepStock || m.driver.keepStockMounts
+	m.options, m.isDriver, m.driver = options, IsDriver(pod), driverOf(pod)
 	return m
 }
+
+// keepsStockMounts reports whether a container's moved mounts stay at their stock paths too.
+func (m *move) keepsStockMounts(c *corev1.Container) bool {
+	if m.authorChose() {
+		return m.options.KeepStockMounts
+	}
+	return m.driver.keepStockMounts || !m.isDriver && !m.fallsBackOnDevicePlugins(c)
+}
+
+func (m *move) authorChose() bool { return m.options.KeepStockMounts || m.options.DropStockMounts }
 
 func hostPathsOf(pod *corev1.PodSpec) map[string]string {
 	paths := make(map[string]string, len(pod.Volumes))
@@ -55,8 +65,11 @@ func (m *move) run() {
 		m.moveContainer(c)
 	}
 	m.shortenRegistrations()
+	m.warnOfOldMountpoint()
+	m.warnOfK0sCertificates()
 	if len(m.plan.Edits) > 0 {
 		m.warnOfBuiltInPaths()
+		m.warnOfProgram()
 	}
 }
 
@@ -115,10 +128,10 @@ func (m *move) prefixesOf(c *corev1.Container) []string {
 
 func (m *move) moveContainer(c *corev1.Container) {
 	prefixes, vars := m.prefixesOf(c), variablesOf(c)
-	translates := m.driver.translatesIn(c)
+	translates, keepStock := m.driver.translatesIn(c), m.keepsStockMounts(c)
 	var movedMounts []string
 	if !translates {
-		movedMounts = m.moveMounts(c, prefixes)
+		movedMounts = m.moveMounts(c, prefixes, keepStock)
 	}
 	underMovedMount := func(found mention) bool {
 		return slices.ContainsFunc(movedMounts, func(mount string) bool { return within(found.prefix+found.path, mount) })
@@ -146,7 +159,7 @@ func (m *move) moveContainer(c *corev1.Container) {
 		m.set(t.field, t.value, replaceMentions(*t.value, chosen, m.root))
 	}
 
-	if len(c.EnvFrom) > 0 && len(movedMounts) > 0 && !m.keepStock {
+	if len(c.EnvFrom) > 0 && len(movedMounts) > 0 && !keepStock {
 		m.plan.warn(KubeletRoot, Field{Kind: Env, Container: c.Name}, Advice,
 			"envFrom may hide a stock path that no longer has a mount; if so, set csi-tailor.io/keep-stock-mounts: \"true\"")
 	}
@@ -154,13 +167,13 @@ func (m *move) moveContainer(c *corev1.Container) {
 		c.Env = append(c.Env, corev1.EnvVar{Name: name, Value: m.root})
 		m.plan.Edits = append(m.plan.Edits, Edit{
 			Rule: KubeletRoot, Field: Field{Kind: Env, Container: c.Name, Name: name}, To: m.root,
-			Reason: "this driver rejects paths outside the root that the variable names",
+			Reason: "this driver takes the root from this variable",
 		})
 	}
 }
 
 // moveMounts returns the clean paths, as written, of the mounts that it moved.
-func (m *move) moveMounts(c *corev1.Container, prefixes []string) (moved []string) {
+func (m *move) moveMounts(c *corev1.Container, prefixes []string, keepStock bool) (moved []string) {
 	volumeAt := make(map[string]string, len(c.VolumeMounts))
 	for _, mount := range c.VolumeMounts {
 		volumeAt[path.Clean(mount.MountPath)] = mount.Name
@@ -177,7 +190,7 @@ func (m *move) moveMounts(c *corev1.Container, prefixes []string) (moved []strin
 			m.distrust(unsafe(field, fmt.Sprintf("volume %s is already mounted where this one must go; drop one of the mounts", quote(other))))
 		case taken:
 			// The author mounts it at both paths already.
-		case m.keepStock:
+		case keepStock:
 			mount.MountPath = to
 			c.VolumeMounts = append(c.VolumeMounts, *mount.DeepCopy())
 			m.plan.Edits = append(m.plan.Edits, Edit{Rule: KubeletRoot, Field: field, To: to, Reason: m.reason + ", and the stock mount is kept"})

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"regexp"
@@ -15,6 +16,9 @@ import (
 func (m *move) check() *refusal {
 	if m.defect != nil {
 		return m.defect
+	}
+	if r := cmp.Or(m.checkDriver(), m.checkProgram()); r != nil {
+		return r
 	}
 	hostPaths := hostPathsOf(m.after)
 	after := slices.Collect(Containers(m.after))
@@ -87,6 +91,10 @@ func (m *move) checkParent(mount corev1.VolumeMount, host string, field Field, b
 		// Another mount hides the kubelet's directory in this one.
 		return nil
 	}
+	if m.seesRealPods(before) || len(m.plan.Edits) == 0 && m.anySeesRealPods() {
+		// The author has mounted the real directory, so the parent is there for something else.
+		return nil
+	}
 	reaches := within(m.root, host)
 	if prefix, mirrors := strings.CutSuffix(seenAt, StockRoot); mirrors {
 		reaches = after.at(prefix+m.root) == exposureOf(mount, m.root)
@@ -95,6 +103,12 @@ func (m *move) checkParent(mount corev1.VolumeMount, host string, field Field, b
 		return unsafe(field, fmt.Sprintf("reaches the kubelet's directory through %s, which does not hold %s; mount %s itself", host, m.root, StockRoot))
 	}
 	return nil
+}
+
+func (m *move) seesRealPods(s sight) bool { return s.at(m.root+"/pods").host == m.root+"/pods" }
+
+func (m *move) anySeesRealPods() bool {
+	return slices.ContainsFunc(slices.Collect(Containers(m.before)), func(c *corev1.Container) bool { return m.seesRealPods(sightOf(c, m.hostPaths)) })
 }
 
 // sight is what a container's mounts let it see.

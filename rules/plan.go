@@ -100,6 +100,8 @@ const (
 	DriverMissing Cause = "driver-missing"
 	// PluginRemoved means that Kubernetes removed the class's plugin with no migration.
 	PluginRemoved Cause = "plugin-removed"
+	// Misspelt means that the class names an in-tree plugin in the wrong case.
+	Misspelt Cause = "misspelt"
 )
 
 // maxWarnings bounds what one rule has to say of one object.

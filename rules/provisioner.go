@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -34,6 +35,11 @@ func PlanClass(class *storagev1.StorageClass, facts *Facts, options ClassOptions
 	if !Provisioner.selected(options.Rules) {
 		return class.DeepCopy(), plan
 	}
+	if lower := strings.ToLower(class.Provisioner); lower != class.Provisioner && isInTree(lower) {
+		plan.refuse(Provisioner, &refusal{Field{Kind: ClassProvisioner}, Misspelt, fmt.Sprintf(
+			"nothing serves %s, since a provisioner's name is case-sensitive, so its claims stay Pending; write %s", quote(class.Provisioner), lower)})
+		return class.DeepCopy(), plan
+	}
 	if removed, isRemoved := removedPlugins[class.Provisioner]; isRemoved {
 		plan.refuse(Provisioner, &refusal{Field{Kind: ClassProvisioner}, PluginRemoved, fmt.Sprintf(
 			"%s %s, after which its claims fail, and no CSI class can be derived from this one; write one for %s",
@@ -47,6 +53,11 @@ func PlanClass(class *storagev1.StorageClass, facts *Facts, options ClassOptions
 	}
 	t.describe()
 	return t.to, t.plan
+}
+
+func isInTree(provisioner string) bool {
+	_, isRemoved := removedPlugins[provisioner]
+	return isRemoved || slices.ContainsFunc(targets, func(c target) bool { return c.inTree == provisioner })
 }
 
 // translation is a class on its way to a CSI driver.

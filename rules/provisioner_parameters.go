@@ -18,7 +18,7 @@ const (
 )
 
 // secretKey matches the other reserved keys that external-provisioner knows.
-var secretKey = regexp.MustCompile(`^csi\.storage\.k8s\.io/(provisioner|controller-publish|node-stage|node-publish|controller-expand|node-expand)-secret-name(space)?$`)
+var secretKey = regexp.MustCompile(`^csi\.storage\.k8s\.io/((provisioner|controller-publish|node-stage|node-publish|controller-expand|node-expand|controller-modify)-)?secret-name(space)?$`)
 
 type parameters map[string]string
 

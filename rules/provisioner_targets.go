@@ -40,7 +40,7 @@ var targets = []target{
 		inTree: plugins.AWSEBSInTreePluginName, driver: plugins.AWSEBSDriverName, locked: version.MajorMinor(1, 25),
 		keys: []string{
 			"type", "iops", "iopspergb", "allowautoiopspergbincrease", "throughput", "encrypted", "kmskeyid", fsTypeKey, ebsTagPrefix,
-			"outpostarn", "blockexpress", "blocksize", "inodesize", "bytesperinode", "numberofinodes", "ext4bigalloc", "ext4clustersize",
+			"blockexpress", "blocksize", "inodesize", "bytesperinode", "numberofinodes", "ext4bigalloc", "ext4clustersize",
 		},
 		zoneParameters: true, mend: mendEBS, mendTopology: ebsTopology,
 	},

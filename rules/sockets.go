@@ -47,8 +47,10 @@ func Registrations(pod *corev1.PodSpec) []Registration {
 		}
 		r := Registration{Container: c.Name, Endpoint: strings.TrimPrefix(strings.TrimPrefix(endpoint, "unix://"), "unix:")}
 		r.field = fieldHolding(c, registrationFlag)
-		if r.Driver = pluginDirName(r.Endpoint); r.Driver == "" {
-			r.Driver = path.Base(path.Dir(r.Endpoint))
+		// Windows has backslashes, which some manifests double.
+		slashed := path.Clean(strings.ReplaceAll(r.Endpoint, `\`, "/"))
+		if r.Driver = pluginDirName(slashed); r.Driver == "" {
+			r.Driver = path.Base(path.Dir(slashed))
 		}
 		dir, given := flagValue(c, "plugin-registration-path")
 		if !given {

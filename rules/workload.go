@@ -16,6 +16,8 @@ type WorkloadOptions struct {
 	CertainRootOnly bool
 	// Prior is the decision in force, which unclear facts and refusals never undo.
 	Prior Prior
+	// DropStockMounts never keeps one. With neither, only programs that need them keep their stock mounts.
+	DropStockMounts bool
 }
 
 // Prior is what an earlier plan learned from the cluster.
@@ -28,6 +30,10 @@ type Prior struct {
 	RoleKeys []string
 	// Tolerations are those that were added.
 	Tolerations []corev1.Toleration
+	// Stated is set where the workload itself named Root, so that no assumed root replaces it unasked.
+	Stated bool
+	// Pod is the template in force. While its driver is registered, no assumed root replaces the one that it uses.
+	Pod *corev1.PodSpec
 }
 
 // PlanWorkload returns the pod as it should run on this cluster, and why.

@@ -12,5 +12,6 @@ spec:
           args: [--pods=$(LIB)/kubelet/pods]
           env: [{name: LIB, value: /var/lib}]
           volumeMounts: [{name: pods, mountPath: /var/lib/kubelet/pods, mountPropagation: Bidirectional}]
+        - {name: sidecar, args: [--csi-address=/csi/csi.sock]}
       volumes:
         - {name: pods, hostPath: {path: /var/lib/kubelet/pods}}

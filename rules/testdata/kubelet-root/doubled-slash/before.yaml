@@ -10,5 +10,6 @@ spec:
       containers:
         - name: plugin
           volumeMounts: [{name: pods, mountPath: /var/lib/kubelet/pods, mountPropagation: Bidirectional}]
+        - {name: sidecar, args: [--csi-address=/csi/csi.sock]}
       volumes:
         - {name: pods, hostPath: {path: /var/lib//kubelet/pods}}

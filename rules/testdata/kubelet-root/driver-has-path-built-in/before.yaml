@@ -10,6 +10,7 @@ spec:
       containers:
         - name: plugin
           volumeMounts: [{name: pods, mountPath: /var/lib/kubelet/pods, mountPropagation: Bidirectional}]
+        - {name: sidecar, args: [--csi-address=/csi/csi.sock]}
       volumes:
         - {name: pods, hostPath: {path: /var/lib/kubelet/pods}}
         - {name: socket, hostPath: {path: /var/lib/kubelet/plugins/smb.csi.k8s.io}}

@@ -11,6 +11,7 @@ spec:
         - name: plugin
           envFrom: [{configMapRef: {name: settings}}]
           volumeMounts: [{name: pods, mountPath: /var/lib/kubelet/pods, mountPropagation: Bidirectional}]
+        - {name: sidecar, args: [--csi-address=/csi/csi.sock]}
       volumes:
         - {name: pods, hostPath: {path: /var/lib/kubelet/pods}}
         - {name: socket, hostPath: {path: /var/lib/kubelet/plugins_registry/storageos}}

@@ -15,6 +15,9 @@ spec:
           mountPropagation: Bidirectional
           name: root
       - name: sidecar
+      - args:
+        - --csi-address=/csi/csi.sock
+        name: sidecar
       volumes:
       - hostPath:
           path: /var/snap/microk8s/common/var/lib/kubelet

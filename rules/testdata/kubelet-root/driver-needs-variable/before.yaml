@@ -11,6 +11,7 @@ spec:
         - name: renamed-plugin
           volumeMounts: [{name: root, mountPath: /var/lib/kubelet/, mountPropagation: Bidirectional}]
         - name: sidecar
+        - {name: sidecar, args: [--csi-address=/csi/csi.sock]}
       volumes:
         - {name: root, hostPath: {path: /var/lib/kubelet}}
         - {name: socket, hostPath: {path: /var/lib/kubelet/csi-plugins/diskplugin.csi.alibabacloud.com}}

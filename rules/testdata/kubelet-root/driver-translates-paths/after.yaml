@@ -18,6 +18,9 @@ spec:
         - mountPath: /var/lib/kubelet
           mountPropagation: Bidirectional
           name: root
+      - args:
+        - --csi-address=/csi/csi.sock
+        name: sidecar
       volumes:
       - hostPath:
           path: /var/snap/microk8s/common/var/lib/kubelet

@@ -14,6 +14,7 @@ spec:
             - {name: CONTAINER_KUBELET_PATH, value: /var/lib/kubelet}
             - {name: HOST_KUBELET_PATH, value: /var/lib/kubelet}
           volumeMounts: [{name: root, mountPath: /var/lib/kubelet, mountPropagation: Bidirectional}]
+        - {name: sidecar, args: [--csi-address=/csi/csi.sock]}
       volumes:
         - {name: root, hostPath: {path: /var/lib/kubelet}}
         - {name: socket, hostPath: {path: /var/lib/kubelet/plugins/s3.csi.aws.com}}

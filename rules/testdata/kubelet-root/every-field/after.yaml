@@ -55,6 +55,9 @@ spec:
         - mountPath: /var/lib/k0s/kubelet/plugins/scratch
           name: scratch
         workingDir: /var/lib/k0s/kubelet/plugins
+      - args:
+        - --csi-address=/csi/csi.sock
+        name: sidecar
       initContainers:
       - command:
         - mkdir

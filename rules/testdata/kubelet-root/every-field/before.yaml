@@ -24,6 +24,7 @@ spec:
           volumeMounts:
             - {name: root, mountPath: /var/lib/kubelet/, mountPropagation: Bidirectional}
             - {name: scratch, mountPath: /var/lib/kubelet/plugins/scratch}
+        - {name: sidecar, args: [--csi-address=/csi/csi.sock]}
       volumes:
         - {name: root, hostPath: {path: /var/lib/kubelet/}}
         - {name: scratch, emptyDir: {}}

@@ -10,6 +10,7 @@ spec:
       containers:
         - name: plugin
           volumeMounts: [{name: pods, mountPath: /var/lib/kubelet/pods}, {name: scratch, mountPath: /var/snap/microk8s/common/var/lib/kubelet/pods}]
+        - {name: sidecar, args: [--csi-address=/csi/csi.sock]}
       volumes:
         - {name: pods, hostPath: {path: /var/lib/kubelet/pods}}
         - {name: scratch, emptyDir: {}}

@@ -14,6 +14,9 @@ spec:
         - mountPath: /var/lib
           mountPropagation: Bidirectional
           name: lib
+      - args:
+        - --csi-address=/csi/csi.sock
+        name: sidecar
       volumes:
       - hostPath:
           path: /var/lib

@@ -11,5 +11,6 @@ spec:
         - name: plugin
           args: [--pods=/var/lib/kubelet/pods]
           volumeMounts: [{name: lib, mountPath: /var/lib, mountPropagation: Bidirectional}]
+        - {name: sidecar, args: [--csi-address=/csi/csi.sock]}
       volumes:
         - {name: lib, hostPath: {path: /var/lib}}

@@ -11,5 +11,6 @@ spec:
         - name: plugin
           args: [--pods=/data/kubelet/pods]
           volumeMounts: [{name: lib, mountPath: /data, mountPropagation: Bidirectional}]
+        - {name: sidecar, args: [--csi-address=/csi/csi.sock]}
       volumes:
         - {name: lib, hostPath: {path: /var/lib}}

@@ -13,6 +13,9 @@ spec:
         - mountPath: /var/snap/microk8s/common/var/lib/kubelet/pods
           mountPropagation: Bidirectional
           name: pods
+      - args:
+        - --csi-address=/csi/csi.sock
+        name: sidecar
       volumes:
       - hostPath:
           path: /var/snap/microk8s/common/var/lib/kubelet/pods

@@ -17,6 +17,9 @@ spec:
         volumeMounts:
         - mountPath: /var/lib/kubelet/device-plugins/
           name: devices
+      - args:
+        - --csi-address=/csi/csi.sock
+        name: sidecar
       volumes:
       - hostPath:
           path: /var/lib/kubelet/device-plugins/

@@ -23,6 +23,9 @@ spec:
         volumeMounts:
         - mountPath: /noderoot
           name: node
+      - args:
+        - --csi-address=/csi/csi.sock
+        name: sidecar
       volumes:
       - hostPath:
           path: /var/snap/microk8s/common/var/lib/kubelet/pods

@@ -15,6 +15,7 @@ spec:
           args: [--pods=/noderoot/var/lib/kubelet/pods, --plugins=$(NODE)/var/lib/kubelet/plugins]
           env: [{name: NODE, value: /noderoot}]
           volumeMounts: [{name: node, mountPath: /noderoot}]
+        - {name: sidecar, args: [--csi-address=/csi/csi.sock]}
       volumes:
         - {name: pods, hostPath: {path: /var/lib/kubelet/pods}}
         - {name: node, hostPath: {path: /}}

@@ -10,6 +10,7 @@ spec:
       containers:
         - name: plugin
           volumeMounts: [{name: lib, mountPath: /var/lib}, {name: node, mountPath: /host}]
+        - {name: sidecar, args: [--csi-address=/csi/csi.sock]}
       volumes:
         - {name: lib, hostPath: {path: /var/lib}}
         - {name: node, hostPath: {path: /}}

@@ -15,6 +15,9 @@ spec:
         - name: LIB
           value: /var/lib
         name: plugin
+      - args:
+        - --csi-address=/csi/csi.sock
+        name: sidecar
       volumes:
       - hostPath:
           path: /var/snap/microk8s/common/var/lib/kubelet/pods

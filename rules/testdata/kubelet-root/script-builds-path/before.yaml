@@ -11,5 +11,6 @@ spec:
         - name: plugin
           command: [sh, -c, ls $(LIB)/kubelet/pods]
           env: [{name: LIB, value: /var/lib}]
+        - {name: sidecar, args: [--csi-address=/csi/csi.sock]}
       volumes:
         - {name: pods, hostPath: {path: /var/lib/kubelet/pods}}

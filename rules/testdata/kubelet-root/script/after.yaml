@@ -18,6 +18,9 @@ spec:
         volumeMounts:
         - mountPath: /var/snap/microk8s/common/var/lib/kubelet/pods
           name: pods
+      - args:
+        - --csi-address=/csi/csi.sock
+        name: sidecar
       volumes:
       - hostPath:
           path: /var/snap/microk8s/common/var/lib/kubelet/pods

@@ -15,5 +15,6 @@ spec:
               ls "${PODS:-/var/lib/kubelet/pods}" /var/lib/kubelet/pods/*
               nsenter -t 1 -m mkdir -p /var/lib/kubelet/plugins/example
           volumeMounts: [{name: pods, mountPath: /var/lib/kubelet/pods}]
+        - {name: sidecar, args: [--csi-address=/csi/csi.sock]}
       volumes:
         - {name: pods, hostPath: {path: /var/lib/kubelet/pods}}

@@ -13,6 +13,9 @@ spec:
         volumeMounts:
         - mountPath: /var/snap/microk8s/common/var/lib/kubelet
           name: root
+      - args:
+        - --csi-address=/csi/csi.sock
+        name: sidecar
       volumes:
       - hostPath:
           path: /var/snap/microk8s/common/var/lib/kubelet

@@ -11,5 +11,6 @@ spec:
         - name: plugin
           args: [--kubeconfig=/var/lib/kubelet/kubeconfig]
           volumeMounts: [{name: root, mountPath: /var/lib/kubelet}]
+        - {name: sidecar, args: [--csi-address=/csi/csi.sock]}
       volumes:
         - {name: root, hostPath: {path: /var/lib/kubelet}}

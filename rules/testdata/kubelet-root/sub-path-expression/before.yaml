@@ -10,5 +10,6 @@ spec:
       containers:
         - name: plugin
           volumeMounts: [{name: lib, mountPath: /var/lib/kubelet, subPathExpr: $(DIR)}]
+        - {name: sidecar, args: [--csi-address=/csi/csi.sock]}
       volumes:
         - {name: lib, hostPath: {path: /var/lib}}

@@ -10,5 +10,6 @@ spec:
       containers:
         - name: plugin
           volumeMounts: [{name: root, mountPath: /devices, subPath: device-plugins}]
+        - {name: sidecar, args: [--csi-address=/csi/csi.sock]}
       volumes:
         - {name: root, hostPath: {path: /var/lib/kubelet}}

@@ -1,0 +1,142 @@
+package rules
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+const howToConfirm = "confirm it with 'csi-tailor probe --annotate' or the Node annotation csi-tailor.io/kubelet-root"
+
+// kubeletNodes returns the Linux nodes that have a kubelet, and those of them whose root counts for the pod.
+func (w *workload) kubeletNodes() (linux, candidates []nodeGroup) {
+	linux = filter(w.groups, func(g nodeGroup) bool {
+		return g.Labels[corev1.LabelOSStable] != string(corev1.Windows) && !g.isVirtual()
+	})
+	candidates = filter(selectedBy(w.pod, linux), func(g nodeGroup) bool {
+		_, blocked := blockingTaint(w.pod, g.Node)
+		return !blocked
+	})
+	if len(candidates) == 0 {
+		return linux, linux
+	}
+	return linux, candidates
+}
+
+// isVirtual knows a virtual-kubelet's Node, which has no directory at all.
+func (n Node) isVirtual() bool {
+	return n.Labels["type"] == "virtual-kubelet" || slices.ContainsFunc(n.Taints, func(t corev1.Taint) bool { return t.Key == "virtual-kubelet.io/provider" })
+}
+
+// chooseRoot returns the root shared by the Linux nodes that the pod can run on.
+func (w *workload) chooseRoot() (Root, *refusal) {
+	if w.options.Root != "" {
+		if err := ValidateRoot(w.options.Root); err != nil {
+			return Root{}, unsafe(Field{}, err.Error())
+		}
+		return Root{Path: w.options.Root, Evidence: "annotation csi-tailor.io/kubelet-root", Certain: true}, nil
+	}
+	linux, candidates := w.kubeletNodes()
+	if len(candidates) == 0 {
+		return Root{}, &refusal{cause: RootUncertain, reason: "there is no Linux node to learn the root from; set --distro or --kubelet-root, or apply again once nodes have joined"}
+	}
+
+	root := candidates[0].Root
+	byRoot := map[string][]nodeGroup{}
+	for _, group := range candidates {
+		if group.Root.Path == "" {
+			return Root{}, &refusal{cause: RootUncertain, reason: fmt.Sprintf("the root of node %s is unknown: %s", group.Name, group.Root.Evidence)}
+		}
+		byRoot[group.Root.Path] = append(byRoot[group.Root.Path], group)
+		if root.Certain && !group.Root.Certain {
+			root = group.Root
+		}
+	}
+	if len(byRoot) > 1 {
+		return Root{}, rootsDiffer(byRoot)
+	}
+	if objection, waits := w.waitsForCertainty(root, linux, candidates); waits {
+		return Root{}, &refusal{cause: RootUncertain, reason: fmt.Sprintf("%s is only assumed (%s)%s; %s", root.Path, root.Evidence, objection, howToConfirm)}
+	}
+	return root, nil
+}
+
+// waitsForCertainty reports whether a root is a guess that could break what works.
+func (w *workload) waitsForCertainty(root Root, linux, candidates []nodeGroup) (objection string, waits bool) {
+	prior := w.options.Prior
+	if root.Certain || root.Path == prior.Root || root.Path == StockRoot && prior.Root == "" {
+		return "", false
+	}
+	if name, used := w.registeredWith(candidates); used != "" && used != root.Path {
+		return fmt.Sprintf(", and %s is registered with %s", plain(name), quote(used)), true
+	}
+	switch {
+	case prior.Stated && !prior.Reconsider:
+		return ", and the annotation csi-tailor.io/kubelet-root has gone", true
+	case root.Path != StockRoot:
+		return "", w.options.CertainRootOnly
+	}
+	// Where other nodes still have the recorded root, the facts are as clear as ever: the workload has left them.
+	return "", !prior.Reconsider && !slices.ContainsFunc(linux, func(g nodeGroup) bool { return g.Root.Path == prior.Root })
+}
+
+// registeredWith returns a driver that the installed pod has registered, and the root that it did so in.
+func (w *workload) registeredWith(candidates []nodeGroup) (name, root string) {
+	prior := w.options.Prior
+	if prior.Pod == nil {
+		return "", ""
+	}
+	guessed := filter(candidates, func(g nodeGroup) bool { return !g.Root.Certain })
+	for _, r := range Registrations(prior.Pod) {
+		var nodes int
+		for _, group := range guessed {
+			if i := slices.IndexFunc(group.Drivers, func(driver string) bool { return w.facts.mayRegister(prior.Pod, r, driver) }); i >= 0 {
+				name, nodes = group.Drivers[i], nodes+1
+			}
+		}
+		// A rollout to a mistaken root stops at its first node, and the others stay registered from before.
+		if nodes == len(guessed) || nodes > 0 && prior.Root == "" {
+			root, _ = rootNamedBy(path.Clean(r.Endpoint))
+			return name, root
+		}
+	}
+	return "", ""
+}
+
+// mayRegister reports whether a driver is, or for all we know may be, the one that a pod registers.
+func (f *Facts) mayRegister(pod *corev1.PodSpec, r Registration, driver string) bool {
+	name, _ := r.Name(pod, f)
+	_, installed := f.Drivers[name]
+	// A directory with no dot in its name is not called after its driver.
+	return name == driver || !installed && !strings.Contains(name, ".")
+}
+
+// warnOfContradiction speaks up where the workload names a root that its nodes certainly do not have.
+func (w *workload) warnOfContradiction() {
+	if w.options.Root == "" {
+		return
+	}
+	_, candidates := w.kubeletNodes()
+	if others := filter(candidates, func(g nodeGroup) bool { return g.Root.Certain && g.Root.Path != w.options.Root }); len(others) > 0 {
+		root := others[0].Root
+		w.plan.warn(KubeletRoot, Field{}, ForeignRoot, fmt.Sprintf("the annotation csi-tailor.io/kubelet-root says %s, but the root is %s (%s); correct or remove the annotation",
+			w.options.Root, root.Path, root.Evidence))
+	}
+}
+
+func rootsDiffer(byRoot map[string][]nodeGroup) *refusal {
+	const shown = 4
+	var parts []string
+	for _, root := range slices.Sorted(maps.Keys(byRoot)) {
+		if len(parts) == shown {
+			parts = append(parts, fmt.Sprintf("%d more roots", len(byRoot)-shown))
+			break
+		}
+		parts = append(parts, root+" on "+nameNodes(byRoot[root]))
+	}
+	return &refusal{cause: RootsDiffer, reason: "the nodes' roots differ: " + strings.Join(parts, "; ") + ". Run one DaemonSet for each root"}
+}

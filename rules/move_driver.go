@@ -1,0 +1,72 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+func (d driver) translatesIn(c *corev1.Container) bool {
+	return d.translatorEnv != "" && hasEnv(c, d.translatorEnv)
+}
+
+// needsRootEnv also knows a renamed plugin container, by its shared mount of the pods' directory.
+func (d driver) needsRootEnv(c *corev1.Container, root string) bool {
+	return slices.Contains(d.rootEnvIn, c.Name) || slices.ContainsFunc(c.VolumeMounts, func(mount corev1.VolumeMount) bool {
+		return exposureOf(mount, "").propagation == corev1.MountPropagationBidirectional && strings.TrimSuffix(mount.MountPath, "/") == root
+	})
+}
+
+func (m *move) checkDriver() *refusal {
+	if m.driver.refusal == "" || len(m.plan.Edits) == 0 {
+		return nil
+	}
+	return unsafe(Field{}, fmt.Sprintf(m.driver.refusal, m.root))
+}
+
+func (m *move) warnOfBuiltInPaths() {
+	d := m.driver
+	if d.builtIn == "" || d.keepingHelps && m.options.KeepStockMounts {
+		return
+	}
+	for c := range Containers(m.after) {
+		if d.builtInOverride == "" {
+			break
+		}
+		if value, _ := flagValue(c, d.builtInOverride); value != "" || hasEnv(c, d.builtInOverride) {
+			return
+		}
+	}
+	m.plan.warn(KubeletRoot, Field{}, Advice, d.builtIn)
+}
+
+// warnOfOldMountpoint knows the versions of Mountpoint S3 that dial each pod's socket under the root itself.
+func (m *move) warnOfOldMountpoint() {
+	const variable, longestRoot = "KUBELET_PATH", 18
+	if !slices.Contains(m.driver.dirs, mountpoint) || len(m.root) <= longestRoot {
+		return
+	}
+	for c := range Containers(m.after) {
+		if !hasEnv(c, variable) || m.driver.translatesIn(c) {
+			continue
+		}
+		// Version 1, which has no such socket, can have the first variable too.
+		cause := Advice
+		if hasEnv(c, "MOUNTPOINT_NAMESPACE") {
+			cause = SocketTooLong
+		}
+		m.plan.warn(KubeletRoot, Field{Kind: Env, Container: c.Name, Name: variable}, cause, fmt.Sprintf(
+			"Mountpoint 2.0.0 to 2.4.1 fails every mount under a root of more than %d bytes, and %s has %d; upgrade it to 2.5.0 or later", longestRoot, m.root, len(m.root)))
+	}
+}
+
+// warnOfK0sCertificates speaks for the one distro that keeps pki under its root.
+func (m *move) warnOfK0sCertificates() {
+	for _, volume := range m.before.Volumes {
+		if strings.HasSuffix(m.root, "/k0s/kubelet") && within(m.hostPaths[volume.Name], StockRoot+"/pki") {
+			m.plan.warn(KubeletRoot, Field{Kind: HostPath, Name: volume.Name}, Advice, "pki stays, since it does not follow --root-dir, but k0s keeps it in "+m.root+"/pki; write that path instead")
+		}
+	}
+}

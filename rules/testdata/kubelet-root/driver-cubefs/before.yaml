@@ -1,0 +1,18 @@
+# The image turns a variable into its flag.
+# cluster: microk8s
+apiVersion: apps/v1
+kind: DaemonSet
+metadata:
+  name: example
+spec:
+  template:
+    spec:
+      containers:
+        - name: cfs-driver
+          args: [--csi-address=/csi/csi.sock]
+          volumeMounts:
+            - {name: socket, mountPath: /csi}
+            - {name: pods, mountPath: /var/lib/kubelet/pods}
+      volumes:
+        - {name: socket, hostPath: {path: /var/lib/kubelet/plugins/csi.cubefs.com}}
+        - {name: pods, hostPath: {path: /var/lib/kubelet/pods}}

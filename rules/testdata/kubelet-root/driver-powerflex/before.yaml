@@ -1,0 +1,19 @@
+# Stock mounts do not mend all of it.
+# cluster: microk8s
+apiVersion: apps/v1
+kind: DaemonSet
+metadata:
+  name: example
+  annotations: {csi-tailor.io/keep-stock-mounts: "true"}
+spec:
+  template:
+    spec:
+      containers:
+        - name: plugin
+          args: [--csi-address=/csi/csi.sock]
+          volumeMounts:
+            - {name: socket, mountPath: /csi}
+            - {name: pods, mountPath: /var/lib/kubelet/pods}
+      volumes:
+        - {name: socket, hostPath: {path: /var/lib/kubelet/plugins/vxflexos.emc.dell.com}}
+        - {name: pods, hostPath: {path: /var/lib/kubelet/pods}}

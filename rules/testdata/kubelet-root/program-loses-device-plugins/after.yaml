@@ -1,0 +1,2 @@
+# kubelet-root refused: containers[virt-handler].volumeMounts[/var/lib/kubelet]: device-plugins does not move to /var/snap/microk8s/common/var/lib/kubelet, so this program would lose it; give it a hostPath volume of its own, or, if the program does not need it, set csi-tailor.io/keep-stock-mounts: "true"; KubeVirt's volume hotplug also needs --kubelet-pods-dir=/var/snap/microk8s/common/var/lib/kubelet/pods
+# unchanged
