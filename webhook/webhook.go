@@ -88,7 +88,10 @@ func (e entry) decide(r *review) (err error) {
 		return nil
 	}
 
-	write, err := decodeObjects(request)
+	write, err := decodeObjects(request, tailor.Decode)
+	if errors.Is(err, tailor.ErrTooLarge) && tailor.SaysDisabled(request.Object.Raw) {
+		write, err = decodeObjects(request, tailor.DecodeToRestore)
+	}
 	if err != nil {
 		return e.unreadable(r, err)
 	}
@@ -100,12 +103,12 @@ func (e entry) decide(r *review) (err error) {
 	return err
 }
 
-func decodeObjects(request admission.Request) (write tailor.Request, err error) {
-	if write.Object, err = tailor.Decode(request.Kind.Kind, request.Object.Raw); err != nil {
+func decodeObjects(request admission.Request, decode func(kind string, data []byte) (*tailor.Object, error)) (write tailor.Request, err error) {
+	if write.Object, err = decode(request.Kind.Kind, request.Object.Raw); err != nil {
 		return write, fmt.Errorf("request.object: %w", err)
 	}
 	if request.Operation == admissionv1.Update {
-		if write.Stored, err = tailor.Decode(request.Kind.Kind, request.OldObject.Raw); err != nil {
+		if write.Stored, err = decode(request.Kind.Kind, request.OldObject.Raw); err != nil {
 			return write, fmt.Errorf("request.oldObject: %w", err)
 		}
 	}
@@ -114,10 +117,18 @@ func decodeObjects(request admission.Request) (write tailor.Request, err error) 
 
 // unreadable lets a huge object through as it is, unless that could undo its tailoring.
 func (e entry) unreadable(r *review, err error) error {
-	switch tailored := tailor.MayHaveRecord(r.request.Object.Raw) || tailor.MayHaveRecord(r.request.OldObject.Raw); {
+	tooLarge := errors.Is(err, tailor.ErrTooLarge)
+	tailored := tailor.MayHaveRecord(r.request.Object.Raw)
+	// A whole manifest that says disabled is the author's template already.
+	if !tailored && (!tooLarge || !tailor.SaysDisabled(r.request.Object.Raw)) {
+		tailored = tailor.MayHaveRecord(r.request.OldObject.Raw)
+	}
+	switch {
 	case tailored && e.enforces:
-		r.mode = tailor.Enforce
-	case errors.Is(err, tailor.ErrTooLarge):
+		if r.mode = tailor.Enforce; tooLarge {
+			return fmt.Errorf("%w, or 'kubectl replace' it with its original manifest and %s: %s", err, tailor.ModeKey, tailor.Disabled)
+		}
+	case tooLarge:
 		r.decision.Plan.Notices = []rules.Notice{{Cause: rules.Unsafe, Refused: true, Reason: "stored as sent: " + err.Error()}}
 		return nil
 	}

@@ -23,11 +23,18 @@ type workloadJSON struct {
 }
 
 // Decode reads an object of a supported kind from JSON.
-func Decode(kind string, data []byte) (*Object, error) {
+func Decode(kind string, data []byte) (*Object, error) { return decode(kind, data, sizeLimit) }
+
+// DecodeToRestore is Decode for both objects of a request that says Disabled, which may be larger.
+func DecodeToRestore(kind string, data []byte) (*Object, error) {
+	return decode(kind, data, restoreLimit)
+}
+
+func decode(kind string, data []byte, limit size) (*Object, error) {
 	if len(data) == 0 {
 		return nil, errors.New("the " + kind + " is missing")
 	}
-	if err := checkSize(kind, data); err != nil {
+	if err := checkSize(kind, data, limit); err != nil {
 		return nil, err
 	}
 	if kind == classKind {

@@ -152,6 +152,10 @@ func TestReapplyEqualsAFreshCreate(t *testing.T) {
 				for i := range r.IntN(4) {
 					edit(r, manifest, step*10+i)
 				}
+				// A tailored workload outlasts a refusal, which a fresh one does not.
+				if _, fresh := admit(t, manifest, nil, facts); strings.Contains(notices(fresh), "refused") {
+					manifest = previous
+				}
 				where := fmt.Sprintf("%s, seed %d, step %d\nfrom %s\nto   %s", way, seed, step, template(previous), template(manifest))
 				want := template(create(t, manifest, cluster))
 

@@ -249,7 +249,7 @@ func keysOf(terms []corev1.NodeSelectorTerm) []string {
 // settings returns settings under which the rules would decide much the same.
 func (r *record) settings() settings {
 	return settings{
-		rules: r.inForce(), root: r.Root,
+		recorded: true, rules: r.inForce(), root: r.Root,
 		keepStock: slices.ContainsFunc(r.Paths, func(c pathChange) bool { return c.Added && c.Field == rules.VolumeMount }),
 	}
 }

@@ -1,9 +1,9 @@
 package tailor
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
@@ -19,7 +19,9 @@ type recovery struct {
 	pod     *indexedPod
 	witness witness
 	// stored is the pod that the record was stored with, where it is at hand.
-	stored *indexedPod
+	stored *corev1.PodSpec
+	// patched, which may be nil, reports whether another writer has set a field of one of our mounts.
+	patched func(ours, stock rules.Field, name string) bool
 	// carried is set where the pod came with this very record.
 	carried bool
 	// lostVolumes names the stored object's volumes that the pod no longer has.
@@ -55,70 +57,49 @@ func (r *record) written(tailored *corev1.PodSpec) *corev1.PodSpec {
 }
 
 func (r *recovery) strings() {
-	var displaced []pathChange
+	r.shortenedVolumes()
+	for field, ordinals := range r.movedRoots(r.pod.PodSpec, r.stored) {
+		if value := r.pod.strings[field]; !r.witness.wrote(field, *value) {
+			slices.Sort(ordinals)
+			*value, _ = r.splice(*value, ordinals, r.Root, rules.StockRoot)
+		}
+	}
+}
+
+// shortenedVolumes reverts the values that were replaced whole, even in a volume that has been renamed.
+func (r *recovery) shortenedVolumes() {
+	renamed := map[string]string{}
 	for _, c := range r.Paths {
-		if c.Field == rules.VolumeMount || c.Added {
+		if c.To == "" {
 			continue
 		}
-		value := r.pod.strings[c.field()]
-		if value != nil {
-			if _, overwritten := r.apply(c, *value); overwritten || r.witness.wrote(c.field(), *value) || r.revertString(c, value) {
-				continue
+		if c.Field == rules.HostPath && r.pod.strings[c.field()] == nil {
+			if i := slices.IndexFunc(r.pod.Volumes, func(v corev1.Volume) bool { return v.HostPath != nil && v.HostPath.Path == c.To }); i >= 0 {
+				renamed[c.Name] = r.pod.Volumes[i].Name
 			}
 		}
-		displaced = append(displaced, c)
-	}
-	if len(displaced) > 0 {
-		r.followStrings(displaced)
-	}
-}
-
-// maxSearch bounds the search for each displaced string.
-const maxSearch = 100
-
-// followStrings finds our values again after an edit to the stored object has
-// renamed their volume, variable or container, or shifted their command line.
-func (r *recovery) followStrings(displaced []pathChange) {
-	var candidates []rules.Field
-	for field, value := range rules.Strings(r.pod.PodSpec) {
-		if len(candidates) < maxSearch && strings.Contains(*value, r.Root) && !r.witness.wrote(field, *value) {
-			candidates = append(candidates, field)
+		c.Name = cmp.Or(renamed[c.Name], c.Name)
+		if value := r.pod.strings[c.field()]; value != nil && !r.witness.wrote(c.field(), *value) {
+			*value, _ = r.revert(c, *value)
 		}
 	}
-	for _, c := range displaced {
-		for _, field := range candidates {
-			value := r.pod.strings[field]
-			if field.Kind == c.Field && r.mayHaveMoved(c.field(), field) && r.revertString(c, value) {
-				break
-			}
-		}
-	}
-}
-
-// mayHaveMoved reports whether a field has newly come by another's stored value.
-func (r *recovery) mayHaveMoved(from, to rules.Field) bool {
-	if r.stored == nil {
-		return true
-	}
-	was, other, value := r.stored.strings[from], r.stored.strings[to], *r.pod.strings[to]
-	return was != nil && *was == value && (other == nil || *other != value)
 }
 
 // renamedContainer returns the new name of the container that a change was made in.
 func (r *recovery) renamedContainer(c pathChange) string {
 	moved, _ := r.apply(c, c.Name)
 	for container := range rules.Containers(r.pod.PodSpec) {
-		isNew := r.stored == nil || r.stored.containers[container.Name] == nil
-		if isNew && (r.pod.hasMount(container.Name, moved) || slices.Contains(container.Env, corev1.EnvVar{Name: c.Name, Value: r.Root})) {
+		if !r.pod.hasMount(container.Name, moved) && !slices.Contains(container.Env, corev1.EnvVar{Name: c.Name, Value: r.Root}) {
+			continue
+		}
+		if r.stored == nil {
+			return container.Name
+		}
+		if known, _, _ := locateContainer(r.stored, container.Name); known == nil {
 			return container.Name
 		}
 	}
 	return c.Container
-}
-
-func (r *recovery) revertString(c pathChange, value *string) (reverted bool) {
-	*value, reverted = r.revert(c, *value)
-	return reverted
 }
 
 // mount deals with mountPath being a merge key: a merge brings the stock mount
@@ -132,7 +113,11 @@ func (r *recovery) mount(c pathChange) {
 	}
 	container := r.pod.containers[c.Container]
 	mount := container.VolumeMounts[i]
-	drop := r.pod.hasMount(c.Container, c.Name) || r.lostVolumes[mount.Name]
+	stock := r.pod.mount(c.Container, c.Name)
+	if stock >= 0 && r.patched != nil {
+		keepPatched(&container.VolumeMounts[stock], mount, func(name string) bool { return r.patched(ours, c.field(), name) })
+	}
+	drop := stock >= 0 || r.lostVolumes[mount.Name]
 	if !drop {
 		var certain bool
 		if drop, certain = r.witness.dropped(c.field()); drop && !certain && lastSharedMount(container, i) {
@@ -146,6 +131,22 @@ func (r *recovery) mount(c pathChange) {
 		r.removals = append(r.removals, removal{rules.VolumeMount, c.Container, i})
 	} else {
 		container.VolumeMounts[i].MountPath = c.Name
+	}
+}
+
+// keepPatched gives the author's mount what others have set on ours, as a merge would have.
+func keepPatched(stock *corev1.VolumeMount, ours corev1.VolumeMount, patched func(name string) bool) {
+	fill(&stock.ReadOnly, ours.ReadOnly, "readOnly", patched)
+	fill(&stock.RecursiveReadOnly, ours.RecursiveReadOnly, "recursiveReadOnly", patched)
+	fill(&stock.SubPath, ours.SubPath, "subPath", patched)
+	fill(&stock.SubPathExpr, ours.SubPathExpr, "subPathExpr", patched)
+	fill(&stock.MountPropagation, ours.MountPropagation, "mountPropagation", patched)
+}
+
+func fill[T comparable](field *T, value T, name string, patched func(name string) bool) {
+	var unset T
+	if *field == unset && value != unset && patched(name) {
+		*field = value
 	}
 }
 

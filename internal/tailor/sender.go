@@ -2,6 +2,7 @@ package tailor
 
 import (
 	"slices"
+	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -78,8 +79,9 @@ type sender struct {
 	// applies is set for server-side apply, where now is exactly the manifest.
 	applies bool
 	// whole is set where the sender merged in all of its manifest.
-	whole bool
-	pod   *corev1.PodSpec
+	whole   bool
+	manager string
+	pod     *corev1.PodSpec
 }
 
 func (d *decider) findSender(pod *indexedPod, s signs) witness {
@@ -107,7 +109,7 @@ func (w *sender) identify(object, stored *Object, s signs) bool {
 		if entry.Subresource != "" || !w.applies && len(s.returned) == 0 {
 			continue
 		}
-		w.now = fieldsOf(entry)
+		w.manager, w.now = entry.Manager, fieldsOf(entry)
 		// An applier that claims our mount has written the real root itself.
 		if !slices.ContainsFunc(s.returned, w.owns) && (!w.applies || !slices.ContainsFunc(s.unpaired, w.owns)) {
 			continue
@@ -130,6 +132,34 @@ func (w *sender) identify(object, stored *Object, s signs) bool {
 // no copy of its manifest and sends only differences, but always all of them.
 func isHelm(fields *fieldpath.Set) bool {
 	return fields.Has(fieldpath.MakePathOrDie("metadata", "annotations", "meta.helm.sh/release-name"))
+}
+
+// isRollback knows kubectl rollout undo, the one command that sends a template under these names.
+func isRollback(w witness) bool {
+	s, identified := w.(*sender)
+	return identified && !s.applies && (s.manager == "kubectl" || s.manager == "kubectl-rollout")
+}
+
+// patchedMountFields returns a test for the fields that others have set on a moved mount.
+func (d *decider) patchedMountFields(pod *corev1.PodSpec) func(ours, stock rules.Field, name string) bool {
+	owners := sync.OnceValues(func() (patchers, authors *fieldpath.Set) {
+		patchers, authors = &fieldpath.Set{}, &fieldpath.Set{}
+		for _, entry := range d.Object.Meta.ManagedFields {
+			// Whoever sent our record, as a restore from a backup does, sent the author's fields with it.
+			if fields := fieldsOf(entry); !fields.Has(fieldpath.MakePathOrDie("spec", "template", "metadata", "annotations", RecordKey)) {
+				patchers = patchers.Union(fields)
+			}
+		}
+		for _, entry := range d.Stored.Meta.ManagedFields {
+			authors = authors.Union(fieldsOf(entry))
+		}
+		return patchers, authors
+	})
+	return func(ours, stock rules.Field, name string) bool {
+		patchers, authors := owners()
+		leaf := fieldpath.PathElement{FieldName: &name}
+		return patchers.Has(append(managedPath(pod, ours), leaf)) && !authors.Has(append(managedPath(pod, stock), leaf))
+	}
 }
 
 // helmKept reports whether Helm has set a key and yet left moved paths in place.
@@ -175,7 +205,9 @@ func (w *sender) wrote(field rules.Field, _ string) bool {
 }
 
 func (w *sender) dropped(field rules.Field) (dropped, certain bool) {
-	return w.whole && w.owned(field), w.applies
+	// nodeSelector is applied whole, even where a patch had taken it over.
+	replaced := field.Kind == rules.NodeSelector && w.applies && w.owns(field)
+	return w.whole && w.owned(field) || replaced, w.applies
 }
 
 // managedPath spells a field as managedFields do.

@@ -53,14 +53,17 @@ func (o *Object) Setting(key string) (value string, set bool) {
 
 // settings are the annotations that shape a plan.
 type settings struct {
-	rules     []rules.Rule
-	root      string
-	keepStock bool
-	driver    string
+	rules []rules.Rule
+	root  string
+	// keepStock and dropStock are KeepStockMountsKey's "true" and "false".
+	keepStock, dropStock bool
+	driver               string
+	// recorded is set where these stand in for settings that cannot be read.
+	recorded bool
 }
 
 func (s settings) equal(other settings) bool {
-	return slices.Equal(s.rules, other.rules) && s.root == other.root && s.keepStock == other.keepStock
+	return slices.Equal(s.rules, other.rules) && s.root == other.root && s.keepStock == other.keepStock && s.dropStock == other.dropStock
 }
 
 func (o *Object) settings() (settings, error) {
@@ -88,6 +91,7 @@ func (o *Object) settings() (settings, error) {
 			if s.keepStock, err = strconv.ParseBool(value); err != nil {
 				check(KeepStockMountsKey, fmt.Errorf(`%.60q is not "true" or "false"`, value))
 			}
+			s.dropStock = !s.keepStock
 		}
 	}
 	if len(mistakes) > 0 {

@@ -2,10 +2,12 @@ package tailor
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 )
 
@@ -15,8 +17,14 @@ var ErrTooLarge = errors.New("too large to tailor")
 // size is what drives an object's cost: {} is two bytes as text, and 400 as a Container.
 type size struct{ objects, values, mentions int }
 
-// sizeLimit is over twenty times the largest upstream manifest.
-var sizeLimit = size{objects: 5_000, values: 15_000, mentions: 3_000}
+var (
+	// sizeLimit is over twenty times the largest upstream manifest.
+	sizeLimit = size{objects: 5_000, values: 15_000, mentions: 3_000}
+	// tailoredLimit is higher, since tailoring an object must not take it past its limit.
+	tailoredLimit = size{2 * sizeLimit.objects, 2 * sizeLimit.values, 2 * sizeLimit.mentions}
+	// restoreLimit is for the way out. Restoring runs no rule, so only memory counts.
+	restoreLimit = size{objects: 15_000, values: 100_000, mentions: 100_000}
+)
 
 func (s size) excess(limit size) string {
 	const format = "%d %s, and the limit is %d"
@@ -31,16 +39,14 @@ func (s size) excess(limit size) string {
 	return ""
 }
 
-func checkSize(kind string, data []byte) error {
+func checkSize(kind string, data []byte, limit size) error {
 	// Counting bytes can only overestimate, and settles nearly every case.
 	count := func(text string) int { return bytes.Count(data, []byte(text)) }
 	if (size{count("{"), count(",") + count("["), count("kubelet")}).excess(sizeLimit) == "" {
 		return nil
 	}
-	limit := sizeLimit
-	if MayHaveRecord(data) {
-		// Tailoring an object must not take it past the limit.
-		limit = size{2 * limit.objects, 2 * limit.values, 2 * limit.mentions}
+	if limit == sizeLimit && MayHaveRecord(data) {
+		limit = tailoredLimit
 	}
 	if excess := measure(data).excess(limit); excess != "" {
 		return fmt.Errorf("%w: the %s has %s; split it", ErrTooLarge, kind, excess)
@@ -75,3 +81,25 @@ func measure(data []byte) (s size) {
 
 // MayHaveRecord is for an object that cannot be decoded.
 func MayHaveRecord(data []byte) bool { return bytes.Contains(data, []byte(`"`+RecordKey+`"`)) }
+
+// SaysDisabled reads the mode alone, of an object that may be too large to decode.
+func SaysDisabled(data []byte) bool {
+	type keys struct {
+		Mode *Mode `json:"csi-tailor.io/mode"`
+	}
+	type metadata struct {
+		Annotations keys `json:"annotations"`
+		Labels      keys `json:"labels"`
+	}
+	var object struct {
+		Metadata metadata `json:"metadata"`
+		Spec     struct {
+			Template struct {
+				Metadata metadata `json:"metadata"`
+			} `json:"template"`
+		} `json:"spec"`
+	}
+	err := json.Unmarshal(data, &object, LenientJSON)
+	mode := cmp.Or(object.Metadata.Annotations.Mode, object.Metadata.Labels.Mode, object.Spec.Template.Metadata.Annotations.Mode)
+	return err == nil && mode != nil && *mode == Disabled
+}

@@ -1,6 +1,7 @@
 package tailor
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -18,7 +19,8 @@ type occurrence struct {
 }
 
 func rootsIn(s, root string) []occurrence {
-	longer, shorter := root, rules.StockRoot
+	// A record without paths has no root.
+	longer, shorter := cmp.Or(root, rules.StockRoot), rules.StockRoot
 	if len(longer) < len(shorter) {
 		longer, shorter = shorter, longer
 	}
@@ -46,12 +48,19 @@ func movedOrdinals(from, to, root string) []int {
 	return ordinals
 }
 
+func (c pathChange) ordinals() []int {
+	if len(c.At) == 0 {
+		return []int{0}
+	}
+	return c.At
+}
+
 // apply makes a change to the author's value, if the value still calls for it.
 func (r *record) apply(c pathChange, value string) (string, bool) {
 	if c.To != "" {
 		return replaceWhole(value, c.From, c.To)
 	}
-	return r.splice(value, c.At, rules.StockRoot, r.Root)
+	return r.splice(value, c.ordinals(), rules.StockRoot, r.Root)
 }
 
 // revert undoes a change, if the value still shows it.
@@ -59,7 +68,7 @@ func (r *record) revert(c pathChange, value string) (string, bool) {
 	if c.To != "" {
 		return replaceWhole(value, c.To, c.From)
 	}
-	return r.splice(value, c.At, r.Root, rules.StockRoot)
+	return r.splice(value, c.ordinals(), r.Root, rules.StockRoot)
 }
 
 func replaceWhole(value, from, to string) (string, bool) {
@@ -70,9 +79,6 @@ func replaceWhole(value, from, to string) (string, bool) {
 }
 
 func (r *record) splice(s string, ordinals []int, from, to string) (string, bool) {
-	if len(ordinals) == 0 {
-		ordinals = []int{0}
-	}
 	var out strings.Builder
 	var done int
 	for i, found := range rootsIn(s, r.Root) {

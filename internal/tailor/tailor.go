@@ -37,7 +37,7 @@ const (
 	Stale Outcome = "stale"
 	// Restored means that the recorded decision was reversed.
 	Restored Outcome = "restored"
-	// Denied means that no record can be read, so the write must not happen.
+	// Denied means that the write could leave the object half tailored, so it must not happen.
 	Denied Outcome = "denied"
 )
 
@@ -47,6 +47,8 @@ const (
 	BadRecord   rules.Cause = "bad-record"
 	StaleRecord rules.Cause = "stale-record"
 	Immutable   rules.Cause = "immutable"
+	// IgnoredKey is an annotation or label of ours that is misspelt or misplaced.
+	IgnoredKey rules.Cause = "ignored-key"
 )
 
 // Decision is the answer to a Request.
@@ -65,6 +67,9 @@ type Decision struct {
 // Decide works out what to store. It does not modify the request.
 func Decide(request Request) (Decision, error) {
 	d := &decider{Request: request, decision: Decision{Outcome: Unchanged, Object: request.Object}}
+	for _, text := range request.Object.ignoredKeys() {
+		d.notice(IgnoredKey, "%s", text)
+	}
 	if d.readRecords() {
 		if request.Object.Class != nil {
 			d.decideClass()
@@ -84,7 +89,9 @@ type decider struct {
 	// incoming and stored are the readable records of the two objects.
 	incoming, stored *record
 	// carried is set where the request holds the stored record, unchanged.
-	carried  bool
+	carried bool
+	// witness is what the request shows of its manifest, where there is a stored record.
+	witness  witness
 	removals []removal
 	decision Decision
 }

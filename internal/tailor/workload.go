@@ -3,6 +3,7 @@ package tailor
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -19,66 +20,84 @@ type attempt struct {
 
 func (d *decider) decideWorkload() {
 	written := d.recoverWritten()
-	inForce := cmp.Or(d.stored, d.incoming)
 	if d.disabled() {
-		d.storeUntailored(written, inForce)
-		return
+		d.storeUntailored(written)
+	} else if s, usable := d.usableSettings(); usable {
+		d.tailor(written, s)
 	}
+	d.warnOfMountedVolumes()
+	d.warnOfIdleRollback()
+}
+
+// inForce returns the record that the workload has lived by so far, or nil.
+func (d *decider) inForce() *record { return cmp.Or(d.stored, d.incoming) }
+
+// usableSettings falls back on the recorded settings where the object's are mistaken.
+func (d *decider) usableSettings() (s settings, usable bool) {
 	s, err := d.Object.settings()
 	switch {
 	case err == nil:
-	case inForce == nil:
+		return s, true
+	case d.inForce() == nil:
 		d.refuse(BadSetting, "%v; nothing is tailored until that is corrected", err)
-		return
-	default:
-		d.refuse(BadSetting, "%v; the recorded settings stay in force", err)
-		s = inForce.settings()
+		return s, false
 	}
+	d.refuse(BadSetting, "%v; the recorded settings stay in force", err)
+	return d.inForce().settings(), true
+}
 
-	mode, _ := d.Object.Mode()
-	options := rules.WorkloadOptions{
-		Rules: intersect(s.rules, d.Rules), Root: s.root, KeepStockMounts: s.keepStock,
-		// Restarting an installed driver on a guess takes the consent of its own mode.
-		CertainRootOnly: d.Stored != nil && mode != Enforce && (mode == "" || inForce != nil),
-	}
+func (d *decider) options(s settings) rules.WorkloadOptions {
+	options := rules.WorkloadOptions{Rules: intersect(s.rules, d.Rules), Root: s.root, KeepStockMounts: s.keepStock, DropStockMounts: s.dropStock}
 	if d.Stored != nil {
+		mode, _ := d.Object.Mode()
 		before, _ := d.Stored.settings()
-		options.Prior = inForce.prior()
-		options.Prior.Reconsider = d.askedToReplan() || before.root != "" && s.root == ""
+		// Restarting an installed driver on a guess takes the consent of its own mode.
+		options.CertainRootOnly = mode != Enforce && (mode == "" || d.inForce() != nil)
+		options.Prior = d.inForce().prior()
+		options.Prior.Pod, options.Prior.Reconsider = &d.Stored.Template.Spec, d.askedToReplan()
+		options.Prior.Stated = before.root != "" && before.root == options.Prior.Root
 	}
-	fresh := d.attempt(written, options)
-	same := d.stored != nil && fresh.record.String() == d.stored.String()
-	var repeat *record
-	if d.stored != nil && !same && !options.Prior.Reconsider && (err != nil || d.settingsUnchanged(s)) {
-		repeat = d.repeatable(written, fresh, options)
-	}
+	return options
+}
 
-	switch {
-	case same:
-		fresh.plan.Edits = nil
-		d.adopt(fresh.plan)
-		d.store(fresh.pod, d.stored, Repeated)
-		// An assumed stock root displaces the record only on request; say that it would.
-		if slices.ContainsFunc(fresh.plan.Notices, func(n rules.Notice) bool { return n.Cause == rules.RootUncertain }) {
-			options.Prior.Reconsider = true
-			d.warnIfStale(d.stored, d.attempt(written, options))
-		}
-	case repeat != nil:
+func (d *decider) tailor(written *corev1.PodSpec, s settings) {
+	options := d.options(s)
+	fresh := d.attempt(written, options)
+	if d.stored != nil && fresh.record.String() == d.stored.String() {
+		d.confirm(written, fresh, options)
+		return
+	}
+	if repeat := d.repeatable(written, s, fresh, options); repeat != nil {
 		d.store(repeat.replay(written), repeat, Repeated)
-		if err == nil {
+		if !s.recorded {
 			d.warnIfStale(repeat, fresh)
 		}
-	case fresh.err != nil && inForce != nil:
-		d.refuse(rules.Unsafe, "the recorded decision stays, since a new one cannot be kept: %v", fresh.err)
-		d.store(inForce.replay(written), inForce, Repeated)
+		return
+	}
+	switch {
+	case fresh.err != nil && d.inForce() != nil:
+		d.decision.Outcome = Denied
+		d.notice(rules.Unsafe, "this change would leave the workload half tailored: %v. Split it, or set %s: %s to restore its own paths", fresh.err, ModeKey, Disabled)
 	case fresh.err != nil:
 		d.refuse(rules.Unsafe, "the workload is left alone: %v", fresh.err)
 	case fresh.record == nil:
 		d.adopt(fresh.plan)
-		d.storeUntailored(written, inForce)
+		d.storeUntailored(written)
 	default:
 		d.adopt(fresh.plan)
 		d.store(fresh.pod, fresh.record, Tailored)
+	}
+}
+
+// confirm handles a new plan that is the recorded one.
+func (d *decider) confirm(written *corev1.PodSpec, fresh attempt, options rules.WorkloadOptions) {
+	fresh.plan.Edits = nil
+	d.adopt(fresh.plan)
+	d.store(fresh.pod, d.stored, Repeated)
+	// An assumed root displaces the record only on request; say that it would.
+	if slices.ContainsFunc(fresh.plan.Notices, func(n rules.Notice) bool { return n.Cause == rules.RootUncertain }) {
+		options.Prior.Reconsider = true
+		d.warnIfStale(d.stored, d.attempt(written, options))
 	}
 }
 
@@ -86,7 +105,7 @@ func (d *decider) decideWorkload() {
 // the changes of two records: its own, from a rollback or an export, and the
 // stored one's, left by a merge.
 func (d *decider) recoverWritten() *corev1.PodSpec {
-	if d.incoming == nil && d.stored == nil {
+	if d.inForce() == nil {
 		return &d.Object.Template.Spec
 	}
 	pod := d.Object.Template.Spec.DeepCopy()
@@ -100,9 +119,10 @@ func (d *decider) recoverWritten() *corev1.PodSpec {
 	}
 	if d.stored != nil {
 		indexed := index(pod)
+		d.witness = d.witnessFor(indexed)
 		run(&recovery{
-			record: d.stored, pod: indexed, witness: d.witnessFor(indexed), carried: d.carried,
-			stored: index(&d.Stored.Template.Spec), lostVolumes: lostVolumes(&d.Stored.Template.Spec, pod),
+			record: d.stored, pod: indexed, witness: d.witness, carried: d.carried, patched: d.patchedMountFields(pod),
+			stored: &d.Stored.Template.Spec, lostVolumes: lostVolumes(&d.Stored.Template.Spec, pod),
 		})
 	}
 	return pod
@@ -130,11 +150,14 @@ func (d *decider) settingsUnchanged(s settings) bool {
 	was, _ := d.Stored.Mode()
 	// A mode that comes and goes must not move paths again, but it does end the wait for a certain root.
 	consents := now == Enforce && was != Enforce && d.stored.Root == ""
-	return err == nil && before.equal(s) && !consents
+	return s.recorded || err == nil && before.equal(s) && !consents
 }
 
 // repeatable returns the stored decision, if the request changes nothing that the rules read.
-func (d *decider) repeatable(written *corev1.PodSpec, fresh attempt, options rules.WorkloadOptions) *record {
+func (d *decider) repeatable(written *corev1.PodSpec, s settings, fresh attempt, options rules.WorkloadOptions) *record {
+	if d.stored == nil || options.Prior.Reconsider || !d.settingsUnchanged(s) {
+		return nil
+	}
 	before := d.stored.written(&d.Stored.Template.Spec)
 	shifts, same := d.stored.inputsOf(before).shiftsTo(d.stored.inputsOf(written))
 	if !same || d.attempt(before, options).record.shifted(shifts).String() != fresh.record.String() {
@@ -159,8 +182,31 @@ func (d *decider) warnIfStale(kept *record, today attempt) {
 	d.notice(StaleRecord, "the recorded decision is kept but stale: %s. To plan again, which restarts the pods, give the annotation %s a new value", change, ReplanKey)
 }
 
-func (d *decider) storeUntailored(written *corev1.PodSpec, was *record) {
-	if was != nil {
+// warnOfMountedVolumes speaks up where a node plugin is taken off the root on its owner's word, not the facts'.
+func (d *decider) warnOfMountedVolumes() {
+	if d.stored == nil || d.stored.Root == "" || d.Object.releasesPaths() == "" {
+		return
+	}
+	if slices.ContainsFunc(rules.Registrations(&d.decision.Object.Template.Spec), func(r rules.Registration) bool {
+		return strings.HasPrefix(r.Endpoint, rules.StockRoot+"/") && !strings.HasPrefix(r.Endpoint, d.stored.Root+"/")
+	}) {
+		d.notice(rules.Advice, "with the stock paths, this node plugin cannot unmount the volumes that it serves now, and their pods could never be deleted. "+
+			"Those pods must go first: if any are left, set %s: %s again before you delete them", ModeKey, Enforce)
+	}
+}
+
+// warnOfIdleRollback speaks up where an earlier revision was sent, and tailored into the current one.
+func (d *decider) warnOfIdleRollback() {
+	if d.stored == nil || d.carried || d.decision.Outcome == Denied {
+		return
+	}
+	if (d.incoming != nil || isRollback(d.witness)) && equal(d.decision.Object.Template, d.Stored.Template) {
+		d.notice(rules.Advice, "this rollback changes nothing, since that revision is tailored into the current one. To go back to the manifest's own template, set %s: %s", ModeKey, Disabled)
+	}
+}
+
+func (d *decider) storeUntailored(written *corev1.PodSpec) {
+	if d.inForce() != nil {
 		d.store(written, nil, Restored)
 	}
 }

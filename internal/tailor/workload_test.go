@@ -146,8 +146,8 @@ func TestDeliberateChangesOweNothingToTheRecord(t *testing.T) {
 	}{
 		"another pool":     {pools, selects("pool", "a"), selects("pool", "b")},
 		"another spelling": {fixture.Facts("managed"), selects(fixture.Role+"master", ""), selects(fixture.Role+"control-plane", "")},
-		"no more root annotation": {
-			fixture.Facts("kubeadm"), func(ds *appsv1.DaemonSet) { ds.Annotations[tailor.KubeletRootKey] = "/typo" }, func(*appsv1.DaemonSet) {},
+		"no more root annotation, against a certain root": {
+			fixture.Facts("k3s"), func(ds *appsv1.DaemonSet) { ds.Annotations[tailor.KubeletRootKey] = "/typo" }, func(*appsv1.DaemonSet) {},
 		},
 	} {
 		before, after := fixture.Driver(), fixture.Driver()
