@@ -27,7 +27,7 @@ func newNodeCommand() *cobra.Command {
 	}
 	cmd.PersistentFlags().StringVar(&host.Dir, "host-root", "/", "Where the node's / is mounted, with its /proc")
 	cmd.PersistentFlags().StringVar(&host.KubeletRoot, "kubelet-root", "", "The kubelet's root, where it cannot be detected")
-	cmd.AddCommand(newInspectCommand(host), newRepairCommand(host), newRestoreCommand(host))
+	cmd.AddCommand(newInspectCommand(host), newRepairCommand(host), newRestoreCommand(host), newUnmountCommand(host))
 	return cmd
 }
 
@@ -36,7 +36,7 @@ func newInspectCommand(host *node.Host) *cobra.Command {
 		Use:   "inspect",
 		Short: "Report the running kubelet's root, and what is wrong in it",
 		Long: `Report the root that the running kubelet uses, whether it is on a shared mount, sockets
-that are too long, volumes without vol_data.json, and data on the node's own disk. It changes nothing.`,
+that are too long, volumes without vol_data.json or left mounted, and data on the node's own disk. It changes nothing.`,
 		Example: `  # On a node
   sudo csi-tailor node inspect
 
@@ -67,4 +67,16 @@ func newRestoreCommand(host *node.Host) *cobra.Command {
 			return host.Restore(cmd.Context(), args[0], data)
 		},
 	}
+}
+
+// newUnmountCommand is like newRestoreCommand.
+func newUnmountCommand(host *node.Host) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "unmount POD_UID VOLUME", Hidden: true, Args: cobra.ExactArgs(2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return host.Unmount(cmd.Context(), node.Volume{PodUID: args[0], Name: args[1]})
+		},
+	}
+	cmd.Flags().StringVar(&host.VolumesDir, "volumes-dir", "", "Where the pod's CSI volumes are mounted with propagation")
+	return cmd
 }

@@ -20,10 +20,10 @@ func newRepairCommand(host *node.Host) *cobra.Command {
 	o := repairOptions{host: host}
 	cmd := &cobra.Command{
 		Use:   "repair",
-		Short: "Release a deleted pod whose volume lacks vol_data.json",
+		Short: "Release a deleted pod whose volume lacks vol_data.json or is still mounted",
 		Long: `Write a deleted pod's missing vol_data.json back, from its PersistentVolume or its spec, so
-that the kubelet and the driver clean up by themselves. It shows its plan, writes only with
---yes, and never deletes or overwrites anything.`,
+that the kubelet and the driver clean up by themselves, or unmount a volume that its driver
+left mounted. It shows its plan, acts only with --yes, and never deletes or overwrites anything.`,
 		Example: `  # From anywhere, through a short-lived pod on the node
   csi-tailor node repair --remote --pod shop/db-0
   csi-tailor node repair --remote --pod shop/db-0 --yes
@@ -37,7 +37,7 @@ that the kubelet and the driver clean up by themselves. It shows its plan, write
 	cmd.Flags().StringVar(&o.uid, "pod-uid", "", "The UID of a pod that is gone from the API")
 	cmd.Flags().StringVar(&o.node, "node", "", "With --pod-uid: the node that it was on")
 	cmd.Flags().BoolVar(&o.remote, "remote", false, "Work through a pod on the node instead of on this machine")
-	cmd.Flags().BoolVar(&o.yes, "yes", false, "Write, instead of only showing the plan")
+	cmd.Flags().BoolVar(&o.yes, "yes", false, "Act, instead of only showing the plan")
 	cmd.MarkFlagsOneRequired("pod", "pod-uid")
 	cmd.MarkFlagsMutuallyExclusive("pod", "pod-uid")
 	cmd.MarkFlagsRequiredTogether("pod-uid", "node")

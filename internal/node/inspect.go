@@ -17,6 +17,7 @@ import (
 
 const (
 	csiVolumes  = "volumes/kubernetes.io~csi"
+	csiDevices  = "volumeDevices/kubernetes.io~csi"
 	volDataName = "vol_data.json"
 	// maxEntries bounds the time spent measuring one volume.
 	maxEntries = 100_000
@@ -30,6 +31,7 @@ type inspection struct {
 	// mountPoints holds paths relative to the root. It is nil where they are unknown.
 	mountPoints map[string]bool
 	podNames    map[string]string
+	running     map[string]bool
 }
 
 // Inspect changes nothing.
@@ -46,7 +48,7 @@ func (h Host) Inspect(context.Context) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	i := &inspection{Report: report, dir: os.DirFS(dir), podNames: h.podNames()}
+	i := &inspection{Report: report, dir: os.DirFS(dir), podNames: h.podNames(), running: h.podsWithProcesses()}
 	// Mounts are listed by their real paths, and the root may be behind a link.
 	if resolved, err := filepath.Rel(h.Dir, dir); err == nil && len(k.mounts) > 0 {
 		i.checkMounts(path.Join("/", resolved), k.mounts)
@@ -63,6 +65,9 @@ func (h Host) Inspect(context.Context) (*Report, error) {
 			if volume.IsDir() {
 				i.checkVolume(pod.Name(), volume.Name())
 			}
+		}
+		for _, device := range i.list(path.Join("pods", pod.Name(), csiDevices)) {
+			i.checkBlockVolume(pod.Name(), device.Name())
 		}
 	}
 	return report, nil
@@ -143,11 +148,29 @@ func (i *inspection) checkSockets(name string, depth int) {
 	}
 }
 
+// blockDataDir is where the kubelet keeps a raw block volume's vol_data.json, for all of its pods.
+func blockDataDir(volume string) string {
+	return path.Join("plugins/kubernetes.io/csi/volumeDevices", volume, "data")
+}
+
+const missingVolData = "Without " + volDataName + " the kubelet cannot unmount this volume, so its pod never finishes deleting. 'csi-tailor node repair' writes it back."
+
+func (i *inspection) lacks(name string) bool {
+	_, err := fs.Lstat(i.dir, name)
+	return errors.Is(err, fs.ErrNotExist)
+}
+
+func (i *inspection) checkBlockVolume(podUID, volume string) {
+	if dir := blockDataDir(volume); i.lacks(path.Join(dir, volDataName)) {
+		i.add(dir, Finding{ID: MissingVolData, Message: missingVolData, PodUID: podUID, Pod: i.podNames[podUID], Volume: volume})
+	}
+}
+
 func (i *inspection) checkVolume(podUID, volume string) {
 	dir := path.Join("pods", podUID, csiVolumes, volume)
 	var f Finding
-	if _, err := fs.Lstat(i.dir, path.Join(dir, volDataName)); errors.Is(err, fs.ErrNotExist) {
-		f.ID, f.Message = MissingVolData, "Without "+volDataName+" the kubelet cannot unmount this volume, so its pod never finishes deleting. 'csi-tailor node repair' writes it back."
+	if i.lacks(path.Join(dir, volDataName)) {
+		f.ID, f.Message = MissingVolData, missingVolData
 		i.add(dir, f)
 	}
 
@@ -157,7 +180,16 @@ func (i *inspection) checkVolume(podUID, volume string) {
 		i.add(target, f)
 		return
 	}
-	if i.mountPoints[target] || len(i.list(target)) == 0 {
+	if i.mountPoints[target] {
+		i.Mounted = append(i.Mounted, Volume{podUID, volume, path.Join(i.KubeletRoot, target)})
+		// A pod that has yet to start has no process either, but has had no container.
+		if f.ID == "" && len(i.running) > 0 && !i.running[podUID] && !i.lacks(path.Join("pods", podUID, "containers")) {
+			i.add(target, Finding{ID: StillMounted, Message: "The pod has stopped, but this is still mounted. If it stays so, the driver has not unmounted it " +
+				"and the pod never finishes deleting. 'csi-tailor node repair' unmounts it."})
+		}
+		return
+	}
+	if len(i.list(target)) == 0 {
 		return
 	}
 	var entries int

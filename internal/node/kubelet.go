@@ -25,6 +25,8 @@ type Host struct {
 	Dir string
 	// KubeletRoot stands in for detection, if it is set.
 	KubeletRoot string
+	// VolumesDir, if set, is where one pod's CSI volumes are mounted so that an unmount reaches the node.
+	VolumesDir string
 }
 
 // resolve follows the node's links as the node would, without leaving Dir.
@@ -126,6 +128,24 @@ func startOf(process procfs.Proc) time.Time {
 func inPod(process procfs.Proc) bool {
 	cgroups, _ := process.Cgroups()
 	return slices.ContainsFunc(cgroups, func(c procfs.Cgroup) bool { return podCgroup.MatchString(c.Path) })
+}
+
+// podsWithProcesses returns the UIDs of the pods that have a process, be it only their sandbox.
+func (h Host) podsWithProcesses() map[string]bool {
+	uids := map[string]bool{}
+	proc, _ := h.resolve("/proc")
+	// findKubelet has read these already, and said why if it could not.
+	processes, _ := procfs.NewFS(proc)
+	all, _ := processes.AllProcs()
+	for _, process := range all {
+		cgroups, _ := process.Cgroups()
+		for _, cgroup := range cgroups {
+			for _, match := range podCgroup.FindAllString(cgroup.Path, -1) {
+				uids[strings.ReplaceAll(strings.TrimPrefix(match, "pod"), "_", "-")] = true
+			}
+		}
+	}
+	return uids
 }
 
 const uid = `[0-9a-f]{8}[-_]?[0-9a-f_-]{24,27}`

@@ -142,3 +142,41 @@ func TestRestore(t *testing.T) {
 	require.NoError(t, err)
 	assert.Empty(t, entries)
 }
+
+func TestStillMounted(t *testing.T) {
+	const stopped, starting = "11111111-1111-1111-1111-111111111111", "22222222-2222-2222-2222-222222222222"
+	h := fixture.NewHost(t)
+	var mounts []string
+	for _, pod := range []string{uid, stopped, starting} {
+		h.Write(fixture.VolumeDir(pod, "data")+"/vol_data.json", "{}")
+		mounts = append(mounts, fixture.VolumeDir(pod, "data")+"/mount")
+		if pod != starting {
+			h.Mkdir(fixture.StockRoot + "/pods/" + pod + "/containers")
+		}
+	}
+	h.Process(10, "kubelet", mounts...)
+	assert.Empty(t, inspect(t, h).Findings, "no pod's processes can be seen")
+
+	h.Process(11, "pause")
+	h.Write("/proc/11/cgroup", "0::/kubepods.slice/kubepods-pod"+strings.ReplaceAll(uid, "-", "_")+".slice/cri-containerd-1.scope\n")
+	report := inspect(t, h)
+	assert.Len(t, report.Mounted, 3)
+	require.Len(t, report.Findings, 1)
+	assert.Equal(t, []string{node.StillMounted, stopped}, []string{report.Findings[0].ID, report.Findings[0].PodUID})
+	assert.ErrorContains(t, node.Host{Dir: h.Dir}.Unmount(t.Context(), node.Volume{PodUID: uid, Name: "data"}), "still running")
+}
+
+func TestBlockVolume(t *testing.T) {
+	const data = fixture.StockRoot + "/plugins/kubernetes.io/csi/volumeDevices/disk/data"
+	h := fixture.NewHost(t)
+	h.Process(10, "kubelet")
+	h.Link(fixture.StockRoot+"/pods/"+uid+"/volumeDevices/kubernetes.io~csi/disk", "/elsewhere")
+	findings := inspect(t, h).Findings
+	require.Len(t, findings, 1)
+	findings[0].Message = ""
+	assert.Equal(t, node.Finding{ID: node.MissingVolData, Path: data, PodUID: uid, Volume: "disk"}, findings[0])
+
+	require.NoError(t, node.Host{Dir: h.Dir}.Restore(t.Context(), uid, node.VolData{SpecVolID: "disk"}))
+	assert.FileExists(t, h.Path(data+"/vol_data.json"))
+	assert.Empty(t, inspect(t, h).Findings)
+}

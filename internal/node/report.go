@@ -18,8 +18,17 @@ type Report struct {
 	// SharedMount is Yes, No or Unknown.
 	SharedMount string `json:"sharedMount"`
 	// PodUIDs names the pods that have a directory here.
-	PodUIDs  []string  `json:"podUIDs"`
+	PodUIDs []string `json:"podUIDs"`
+	// Mounted lists the CSI volumes that are mounted into pods' directories.
+	Mounted  []Volume  `json:"mountedVolumes,omitempty"`
 	Findings []Finding `json:"findings"`
+}
+
+// Volume is a pod's CSI volume, at its mount point.
+type Volume struct {
+	PodUID string `json:"podUID"`
+	Name   string `json:"volume"`
+	Path   string `json:"path"`
 }
 
 // The answers to a question about a node.
@@ -35,6 +44,7 @@ const (
 	SocketTooLong  = "socket-too-long"
 	MissingVolData = "vol-data-missing"
 	DataOnNode     = "data-on-node-disk"
+	StillMounted   = "volume-still-mounted"
 	Unreadable     = "unreadable"
 )
 

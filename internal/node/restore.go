@@ -47,12 +47,21 @@ func (h Host) Restore(_ context.Context, podUID string, data VolData) error {
 	}
 	defer root.Close()
 	podDir := path.Join("pods", podUID)
-	volumeDir := path.Join(podDir, csiVolumes, data.SpecVolID)
+	volumeDir, isBlock := path.Join(podDir, csiVolumes, data.SpecVolID), false
+	if _, err := root.Lstat(path.Join(podDir, csiDevices, data.SpecVolID)); err == nil {
+		volumeDir, isBlock = blockDataDir(data.SpecVolID), true
+	}
 	for dir := volumeDir; dir != "."; dir = path.Dir(dir) {
-		if info, err := root.Lstat(dir); err != nil {
-			return err
-		} else if !info.IsDir() {
+		if info, err := root.Lstat(dir); err == nil && !info.IsDir() {
 			return fmt.Errorf("%s is a link or a file, not a directory", path.Join(k.root, dir))
+		} else if err != nil && (!isBlock || !errors.Is(err, fs.ErrNotExist)) {
+			return err
+		}
+	}
+	if isBlock {
+		// Its directory may have gone with the file.
+		if err := root.MkdirAll(volumeDir, 0o750); err != nil {
+			return err
 		}
 	}
 

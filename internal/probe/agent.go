@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -43,7 +44,7 @@ type refusedError struct{ error }
 
 // Inspect runs node inspect.
 func (r Remote) Inspect(ctx context.Context) (*node.Report, error) {
-	output, _, err := r.run(ctx, true, "inspect", "--output=json")
+	output, _, err := r.run(ctx, r.pod("inspect", "--output=json"))
 	if err != nil {
 		return nil, err
 	}
@@ -60,15 +61,33 @@ func (r Remote) Restore(ctx context.Context, podUID string, data node.VolData) e
 	if err != nil {
 		return err
 	}
-	output, succeeded, err := r.run(ctx, false, "restore", podUID, string(content))
+	pod := r.pod("restore", podUID, string(content))
+	pod.Spec.Containers[0].VolumeMounts[0].ReadOnly = false
+	return r.change(ctx, pod)
+}
+
+// Unmount releases one volume. That takes a privileged pod, whose mounts reach the node only in that pod's volumes.
+func (r Remote) Unmount(ctx context.Context, volume node.Volume) error {
+	pod := r.pod("unmount", "--volumes-dir=/volumes", volume.PodUID, volume.Name)
+	pod.Spec.Volumes = append(pod.Spec.Volumes, corev1.Volume{Name: "volumes", VolumeSource: corev1.VolumeSource{
+		HostPath: &corev1.HostPathVolumeSource{Path: path.Dir(path.Dir(volume.Path)), Type: new(corev1.HostPathDirectory)},
+	}})
+	c := &pod.Spec.Containers[0]
+	c.VolumeMounts = append(c.VolumeMounts, corev1.VolumeMount{Name: "volumes", MountPath: "/volumes", MountPropagation: new(corev1.MountPropagationBidirectional)})
+	c.SecurityContext = &corev1.SecurityContext{RunAsUser: new(int64(0)), Privileged: new(true), ReadOnlyRootFilesystem: new(true)}
+	return r.change(ctx, pod)
+}
+
+func (r Remote) change(ctx context.Context, pod *corev1.Pod) error {
+	output, succeeded, err := r.run(ctx, pod)
 	if err == nil && !succeeded {
 		err = fmt.Errorf("the pod failed: %.300s", strings.TrimSpace(string(output)))
 	}
 	return err
 }
 
-func (r Remote) run(ctx context.Context, readOnly bool, args ...string) (output []byte, succeeded bool, err error) {
-	pods, pod := r.Client.CoreV1().Pods(r.Namespace), r.pod(readOnly, args)
+func (r Remote) run(ctx context.Context, pod *corev1.Pod) (output []byte, succeeded bool, err error) {
+	pods := r.Client.CoreV1().Pods(r.Namespace)
 	// An interruption must not cut off the request that makes the pod, or the one that removes it.
 	finish := func(request func(context.Context) error) error {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 30*time.Second)
@@ -142,7 +161,7 @@ func (r Remote) await(ctx context.Context, name string) (succeeded bool, err err
 	return succeeded, err
 }
 
-func (r Remote) pod(readOnly bool, args []string) *corev1.Pod {
+func (r Remote) pod(args ...string) *corev1.Pod {
 	args = slices.Concat([]string{"node"}, args, []string{"--host-root=/host", "--kubelet-root=" + r.KubeletRoot})
 	for i := range args {
 		// The kubelet expands $(NAME) and $$ in arguments.
@@ -162,7 +181,7 @@ func (r Remote) pod(readOnly bool, args []string) *corev1.Pod {
 			Containers: []corev1.Container{{
 				Name: "csi-tailor", Image: r.Image, ImagePullPolicy: corev1.PullIfNotPresent, Args: args,
 				// No propagation, so that it also starts on a node whose mounts are not shared.
-				VolumeMounts: []corev1.VolumeMount{{Name: "host", MountPath: "/host", ReadOnly: readOnly}, {Name: "marker", MountPath: "/marker"}},
+				VolumeMounts: []corev1.VolumeMount{{Name: "host", MountPath: "/host", ReadOnly: true}, {Name: "marker", MountPath: "/marker"}},
 				Resources: corev1.ResourceRequirements{
 					Requests: corev1.ResourceList{corev1.ResourceMemory: resource.MustParse("0")},
 					Limits:   corev1.ResourceList{corev1.ResourceMemory: resource.MustParse("256Mi")},

@@ -1,5 +1,6 @@
 // Package repair releases a deleted pod whose volume has lost its vol_data.json,
-// by writing the file back so that the kubelet and the driver clean up themselves.
+// by writing the file back so that the kubelet and the driver clean up themselves,
+// or whose driver has left a volume mounted.
 package repair
 
 import (
@@ -27,6 +28,7 @@ import (
 type Node interface {
 	Inspect(context.Context) (*node.Report, error)
 	Restore(ctx context.Context, podUID string, data node.VolData) error
+	Unmount(context.Context, node.Volume) error
 }
 
 // Target is a deleted pod.
@@ -90,7 +92,8 @@ func targetOf(pod *corev1.Pod) (Target, error) {
 // Plan is what a repair would do, or has done.
 type Plan struct {
 	Target
-	writes []write
+	writes   []write
+	unmounts []node.Volume
 	// left says why each of the pod's other troubled volumes is left alone.
 	left    []string
 	restart string
@@ -116,6 +119,13 @@ func NewPlan(ctx context.Context, client kubernetes.Interface, on Node, target T
 
 	plan := &Plan{Target: target, restart: target.restartAdvice(report.KubeletStarted)}
 	findings := slices.DeleteFunc(report.Findings, func(f node.Finding) bool { return f.PodUID != target.UID })
+	findings = slices.DeleteFunc(findings, func(f node.Finding) bool { return f.ID == node.StillMounted })
+	for _, volume := range report.Mounted {
+		// Where the file is missing, the driver has not been asked yet, and gets its turn first.
+		if volume.PodUID == target.UID && !slices.ContainsFunc(findings, func(f node.Finding) bool { return f.Volume == volume.Name }) {
+			plan.unmounts = append(plan.unmounts, volume)
+		}
+	}
 	for _, f := range findings {
 		// Once it is asked to clean up, a driver may delete whatever lies at the target.
 		mayHoldData := slices.ContainsFunc(findings, func(other node.Finding) bool { return other.Volume == f.Volume && other.ID != node.MissingVolData })
@@ -158,11 +168,16 @@ func (t Target) deletedAt() time.Time {
 	return t.pod.DeletionTimestamp.Add(-time.Duration(ptr.Deref(t.pod.DeletionGracePeriodSeconds, 0)) * time.Second)
 }
 
-// Apply writes the files.
+// Apply writes the files and unmounts the volumes.
 func (p *Plan) Apply(ctx context.Context, on Node) error {
 	for i, w := range p.writes {
 		if err := on.Restore(ctx, p.UID, w.data); err != nil {
 			return fmt.Errorf("writing %s, after %d of %d files: %w", w.path, i, len(p.writes), err)
+		}
+	}
+	for _, volume := range p.unmounts {
+		if err := on.Unmount(ctx, volume); err != nil {
+			return fmt.Errorf("unmounting %s: %w", volume.Path, err)
 		}
 	}
 	p.applied = true
@@ -171,7 +186,7 @@ func (p *Plan) Apply(ctx context.Context, on Node) error {
 
 // HasProblems reports whether anything is still to be done.
 func (p *Plan) HasProblems() bool {
-	return len(p.left) > 0 || len(p.writes) > 0 && (!p.applied || p.restart == mustRestart)
+	return len(p.left) > 0 || len(p.unmounts) > 0 && !p.applied || len(p.writes) > 0 && (!p.applied || p.restart == mustRestart)
 }
 
 // Text renders the plan for people.
@@ -182,17 +197,23 @@ func (p *Plan) Text(terminal.Painter) string {
 		lines = append(lines, fmt.Sprintf("%s %s on node %s", verb, w.path, p.Node),
 			fmt.Sprintf("  driver %s, handle %s, from %s", w.data.DriverName, w.data.VolumeHandle, w.source))
 	}
+	for _, volume := range p.unmounts {
+		lines = append(lines, fmt.Sprintf("%s %s on node %s", map[bool]string{false: "Would unmount", true: "Unmounted"}[p.applied], volume.Path, p.Node))
+	}
+	if len(p.unmounts) > 0 && !p.applied {
+		lines = append(lines, "The driver has not unmounted this. If it is down or has lost its tailoring, mend it first: only the driver can unstage and detach a volume.")
+	}
 	for _, reason := range p.left {
 		lines = append(lines, "Left alone: "+reason)
 	}
 	switch {
 	case len(lines) == 0:
-		lines = append(lines, "Nothing to repair: no CSI volume of this pod lacks vol_data.json or holds files on the node's disk.")
+		lines = append(lines, "Nothing to repair: no CSI volume of this pod is mounted, lacks vol_data.json or holds files on the node's disk.")
 	case len(p.writes) > 0:
 		lines = append(lines, cmp.Or(p.restart, "The kubelet needs no restart."))
 	}
-	if len(p.writes) > 0 && !p.applied {
-		lines = append(lines, "Nothing was changed. To write, add --yes.")
+	if len(p.writes)+len(p.unmounts) > 0 && !p.applied {
+		lines = append(lines, "Nothing was changed. To go ahead, add --yes.")
 	}
 	var text string
 	for _, line := range lines {
