@@ -25,5 +25,5 @@ groups:
         for: 15m
         labels: {severity: critical}
         annotations:
-          summary: csi-tailor's serving certificate is missing or expires within a day.
+          summary: csi-tailor's serving certificate is missing, or about to expire.
           description: Without it, writes to tailored drivers fail. csi-tailor's log gives the cause.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
+	"k8s.io/client-go/kubernetes"
 
 	"github.com/csi-tailor/csi-tailor/internal/cluster"
 	"github.com/csi-tailor/csi-tailor/internal/manifest"
@@ -33,7 +34,7 @@ func newRewriteCommand() *cobra.Command {
 disabled, and print the result. No file is changed.
 
 With --distro, --kubelet-root or --nodes no cluster is needed; otherwise the
-facts come from the current one.`,
+facts come from the current one, and from the values of its csi-tailor release.`,
 		Example: `  # See what a driver needs on MicroK8s, and why
   csi-tailor rewrite -f driver.yaml --distro microk8s -o diff
 
@@ -116,12 +117,25 @@ func (o *rewriteOptions) inventory(cmd *cobra.Command) (cluster.Inventory, error
 	}
 	client, err := o.connection.client()
 	if err == nil {
-		inventory, err = cluster.Load(cmd.Context(), client, o.overrides, cluster.Strictly)
+		inventory, err = loadAsWebhook(cmd, client)
 	}
 	if err != nil {
 		return inventory, fmt.Errorf("reading the cluster: %w\nto work without one, pass --distro, --kubelet-root or --nodes", err)
 	}
 	return inventory, nil
+}
+
+// loadAsWebhook reads the cluster with the installed webhook's overrides, so that the two agree.
+func loadAsWebhook(cmd *cobra.Command, client kubernetes.Interface) (cluster.Inventory, error) {
+	installation, unread := cluster.FindInstallation(cmd.Context(), client)
+	inventory, err := cluster.Load(cmd.Context(), client, installation.Overrides(), cluster.Strictly)
+	if installation != nil {
+		unread = installation.Unread
+	}
+	if err == nil && unread != nil {
+		cmd.PrintErrln("warning: if the webhook has a distro or kubeletRoot value, pass it as a flag, since it cannot be read:", terminal.Line(unread.Error()))
+	}
+	return inventory, err
 }
 
 func (o *rewriteOptions) report(cmd *cobra.Command, result *rewrite.Result) error {

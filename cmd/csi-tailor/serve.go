@@ -10,6 +10,7 @@ import (
 	crlog "sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/csi-tailor/csi-tailor/internal/server"
+	"github.com/csi-tailor/csi-tailor/internal/terminal"
 )
 
 func newServeCommand() *cobra.Command {
@@ -25,7 +26,7 @@ func newServeCommand() *cobra.Command {
 			if err := o.Validate(); err != nil {
 				return err
 			}
-			log := logr.FromSlogHandler(slog.NewJSONHandler(cmd.ErrOrStderr(), nil))
+			log := logr.FromSlogHandler(slog.NewJSONHandler(terminal.JSONLines{To: cmd.ErrOrStderr()}, nil))
 			crlog.SetLogger(log)
 			klog.SetLogger(log)
 			log.Info("starting", "version", currentVersion(), "mode", o.Mode)

@@ -20,7 +20,7 @@ type Distro struct {
 	Name string
 	// Root is the usual kubelet root.
 	Root string
-	// Certain is set where the distro offers no way to move its root.
+	// Certain is set where the distro has no setting for its root. Editing the kubelet's own arguments can still move it.
 	Certain bool
 	Note    string
 
@@ -114,7 +114,7 @@ var distros = []Distro{
 	},
 	{
 		Name: "cce", Root: "/mnt/paas/kubernetes/kubelet", Note: "Huawei and Open Telekom Cloud",
-		signals: []signal{label("cce.cloud.com/cce-nodepool"), kubeletVersionHas("-CCE")},
+		signals: []signal{label("cce.cloud.com/cce-nodepool"), kubeletVersionHas("-CCE"), both(label("node.kubernetes.io/subnetid"), label("os.name"))},
 	},
 	{
 		Name: "kubeedge", Root: rules.StockRoot, Note: "Edge nodes use /var/lib/edged before 1.20",
@@ -130,12 +130,12 @@ var distros = []Distro{
 		Name: "kops", Root: rules.StockRoot, Note: "Calls its workers node",
 		signals: []signal{label("kops.k8s.io/instancegroup")}, controlPlane: upstream, worker: role("node", ""),
 	},
-	{Name: "talos", Root: rules.StockRoot, signals: []signal{annotation("talos.dev/owned-labels")}, controlPlane: upstream},
+	{Name: "talos", Root: rules.StockRoot, signals: []signal{annotation("talos.dev/owned-labels"), osImageStarts("Talos (")}, controlPlane: upstream},
 	{Name: "aks", Root: rules.StockRoot, Note: "No control-plane Nodes", signals: []signal{label("kubernetes.azure.com/cluster")}},
 	{Name: "eks", Root: rules.StockRoot, Note: "No control-plane Nodes", signals: []signal{kubeletVersionHas("-eks-")}},
 	{Name: "gke", Root: rules.StockRoot, Note: "No control-plane Nodes", signals: []signal{kubeletVersionHas("-gke.")}},
 	{
-		Name: "kubeadm", Root: rules.StockRoot, Note: "Also kind, minikube, KubeOne and Kubespray",
+		Name: "kubeadm", Root: rules.StockRoot, Note: "Also kind, minikube, KubeOne and Kubespray. From 1.34 its Nodes have no mark and show as unknown, with the same root",
 		signals: []signal{annotation("kubeadm.alpha.kubernetes.io/cri-socket")}, controlPlane: upstream,
 	},
 }

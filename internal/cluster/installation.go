@@ -7,7 +7,9 @@ import (
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	appsv1 "k8s.io/api/apps/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/client-go/kubernetes"
 )
 
@@ -18,6 +20,8 @@ type Installation struct {
 	Service *admissionv1.ServiceReference
 	// Deployment is nil where it is missing or cannot be read.
 	Deployment *appsv1.Deployment
+	// Unread is why the Deployment, and so the webhook's flags, cannot be read.
+	Unread error
 }
 
 // FindInstallation returns nil if there is no webhook configuration of ours.
@@ -29,9 +33,15 @@ func FindInstallation(ctx context.Context, client kubernetes.Interface) (*Instal
 		}
 	})
 	if found != nil && found.Service != nil {
-		// The chart gives the Service and the Deployment one name.
-		if deployment, err := client.AppsV1().Deployments(found.Service.Namespace).Get(ctx, found.Service.Name, metav1.GetOptions{}); err == nil {
-			found.Deployment = deployment
+		// The chart gives the Service and the Deployment one name. Listing needs no right beyond doctor's.
+		deployments, name := client.AppsV1().Deployments(found.Service.Namespace), found.Service.Name
+		_, found.Unread = Each(ctx, deployments, metav1.ListOptions{FieldSelector: fields.OneTermEqualSelector("metadata.name", name).String()}, func(d *appsv1.Deployment) {
+			found.Deployment = d
+		})
+		if apierrors.IsForbidden(found.Unread) {
+			if deployment, err := deployments.Get(ctx, name, metav1.GetOptions{}); err == nil {
+				found.Deployment, found.Unread = deployment, nil
+			}
 		}
 	}
 	return found, err

@@ -29,6 +29,10 @@ func (inv Inventory) Facts() *rules.Facts {
 		Version: inv.ServerVersion,
 	}
 	for _, node := range inv.Nodes {
+		for _, driver := range inv.Registered[node.Name] {
+			node.Drivers = append(node.Drivers, driver.Name)
+		}
+		slices.Sort(node.Drivers)
 		facts.Nodes = append(facts.Nodes, node.Node)
 		if node.version != nil && (facts.Version == nil || node.version.LessThan(facts.Version)) {
 			facts.Version = node.version

@@ -48,6 +48,10 @@ func kubeletVersionHas(marks ...string) signal {
 	}}
 }
 
+func osImageStarts(prefix string) signal {
+	return signal{"OS image " + strings.TrimSuffix(prefix, " ("), func(node *corev1.Node) bool { return strings.HasPrefix(node.Status.NodeInfo.OSImage, prefix) }}
+}
+
 func both(a, b signal) signal {
 	return signal{a.text + " with " + b.text, func(node *corev1.Node) bool { return a.matches(node) && b.matches(node) }}
 }

@@ -1,16 +1,10 @@
 package doctor
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
-	"path"
 	"slices"
 	"strings"
-	"time"
-
-	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
 
 	"github.com/csi-tailor/csi-tailor/internal/tailor"
 	"github.com/csi-tailor/csi-tailor/rules"
@@ -27,43 +21,75 @@ var (
 	doubtOfRoot    = doubt{Warning, " That is so only if the assumed root is the real one."}
 	doubtOfDriver  = doubt{Warning, " That is so only if this workload is that driver, which its manifest does not say."}
 	doubtOfUpdate  = doubt{Warning, " That is so only if they started before the driver's pod on their node was replaced."}
+	doubtOfBreak   = doubt{Warning, " That is so only if they started after the driver's pod on their node got the stock paths back."}
 	doubtOfRollout = doubt{Advice, " That is so only if they started during the rollout that mended the driver."}
+
+	doubts = []doubt{noDoubt, doubtOfRoot, doubtOfDriver, doubtOfUpdate, doubtOfBreak, doubtOfRollout}
 )
+
+// exposure is a kind of harm, and how sure it is.
+type exposure struct {
+	doubt
+	readOnly bool
+}
 
 func (e *examination) checkDataAtRisk(plugins []plugin, claimed map[string]bool) {
 	for _, p := range plugins {
-		history, spans := historyOf(p.workload), map[string]span{}
+		history, podOn := historyOf(p.workload), map[string]driverPod{}
 		for _, pod := range p.pods {
-			if root := e.rootFor(p.workload, pod.node); root.Path != "" {
-				spans[pod.node] = history.broken(pod, root.Path, e.now)
-			}
+			podOn[pod.node] = pod
 		}
-		pods, drivers := map[doubt][]string{}, map[string]bool{}
+		pods, drivers := map[exposure][]string{}, map[exposure]map[string]bool{}
 		for _, c := range e.consumers {
-			// Times count whole seconds, and no driver serves a volume in the second that its pod is made.
-			if c.mounted.IsZero() || c.mounted.After(spans[c.node].atLatest) {
+			pod, served := podOn[c.node]
+			root := e.rootFor(p.workload, c.node)
+			// A driver that is registered through the stock path is better evidence of the root than a guess.
+			if !served || c.mounted.IsZero() || root.Path == "" || !root.Certain && e.registeredNow(p, pod, history, root.Path, claimed) {
 				continue
 			}
-			if name, d := e.exposure(p, c, spans[c.node], claimed); name != "" {
-				pods[d], drivers[name] = append(pods[d], fmt.Sprintf("%s on %s", c.ref, c.node)), true
+			d, broken := history.brokenAt(c.mounted, pod, root.Path)
+			if !broken {
+				continue
+			}
+			if name, x := e.exposure(p, c, d, claimed); name != "" {
+				if drivers[x] == nil {
+					drivers[x] = map[string]bool{}
+				}
+				pods[x], drivers[x][name] = append(pods[x], fmt.Sprintf("%s on %s", c.ref, c.node)), true
 			}
 		}
-		for _, d := range []doubt{noDoubt, doubtOfRoot, doubtOfDriver, doubtOfUpdate, doubtOfRollout} {
-			if len(pods[d]) == 0 {
-				continue
+		for _, d := range doubts {
+			for _, x := range []exposure{{d, false}, {d, true}} {
+				if len(pods[x]) > 0 {
+					e.reportExposure(p, x, pods[x], slices.Sorted(maps.Keys(drivers[x])))
+				}
 			}
-			e.add(Finding{
-				ID: "data-at-risk", Severity: d.severity, Object: p.ref, Affected: pods[d],
-				Cause: "These pods got volumes of " + strings.Join(slices.Sorted(maps.Keys(drivers)), ", ") + " while its mounts could not reach the kubelet. " +
-					"They may be writing to their node's disk, and restarting them hides that data." + d.text,
-				Fix: []Step{
-					{"See what is on the nodes' disks:", e.onNode("probe")},
-					{Text: "Where that reports data-on-node-disk, in this order: stop the writers; move the data out on the node; stop the pods; " +
-						"tailor the driver; restart the pods; copy the data in. docs/nodes.md has the commands."},
-				},
-			})
 		}
 	}
+}
+
+func (e *examination) registeredNow(p plugin, pod driverPod, h history, root string, claimed map[string]bool) bool {
+	return h[h.running(pod)].missesRoot(root) && len(e.registeredBy(p, pod.node, claimed)) > 0
+}
+
+func (e *examination) reportExposure(p plugin, x exposure, pods, drivers []string) {
+	f := Finding{ID: "data-at-risk", Severity: x.severity, Object: p.ref, Affected: pods}
+	f.Cause = "These pods got volumes of " + strings.Join(drivers, ", ") + " while its mounts could not reach the kubelet. "
+	if x.readOnly {
+		if f.ID = "volume-empty"; f.Severity == Critical {
+			f.Severity = Error
+		}
+		f.Cause += "The volumes are read-only, so nothing is lost, but they stay empty." + x.text
+		f.Fix = []Step{{Text: "Mend any other finding for the driver, then restart these pods."}}
+	} else {
+		f.Cause += "They may be writing to their node's disk, and restarting them hides that data." + x.text
+		f.Fix = []Step{
+			{"See what is on the nodes' disks:", e.onNode("probe")},
+			{Text: "Where that reports data-on-node-disk, in this order: stop the writers; move the data out on the node; stop the pods; " +
+				"tailor the driver; restart the pods; copy the data in. docs/nodes.md has the commands."},
+		}
+	}
+	e.add(f)
 }
 
 // rootFor returns the root that counts for a workload on a node.
@@ -77,96 +103,23 @@ func (e *examination) rootFor(w *workload, node string) rules.Root {
 	return e.nodes[node].Root
 }
 
-// exposure returns the driver, if any, through which a plugin may have given a pod an empty volume.
-func (e *examination) exposure(p plugin, c consumer, broken span, claimed map[string]bool) (driver string, d doubt) {
+// exposure returns the driver, if any, through which a broken plugin may have given a pod an empty volume.
+func (e *examination) exposure(p plugin, c consumer, d doubt, claimed map[string]bool) (driver string, x exposure) {
+	switch {
+	case d == doubtOfRollout && p.onDelete:
+		d = doubtOfUpdate
+	case d == noDoubt && !e.rootFor(p.workload, c.node).Certain:
+		d = doubtOfRoot
+	}
 	for _, name := range c.drivers {
-		switch {
-		case !slices.Contains(p.known, name) && !slices.Contains(p.estimated, name):
-			if len(p.estimated) > 0 && !claimed[name] {
-				driver, d = name, doubtOfDriver
-			}
-		case c.mounted.After(broken.atLeast) && p.onDelete:
-			return name, doubtOfUpdate
-		case c.mounted.After(broken.atLeast):
-			return name, doubtOfRollout
-		case !e.rootFor(p.workload, c.node).Certain:
-			return name, doubtOfRoot
-		default:
-			return name, noDoubt
+		readOnly := !slices.Contains(c.written, name)
+		if slices.Contains(p.known, name) || slices.Contains(p.estimated, name) {
+			return name, exposure{d, readOnly}
+		}
+		// A directory with a dot in its name is called after its driver, so it is no other's.
+		if !claimed[name] && slices.ContainsFunc(p.estimated, func(dir string) bool { return !strings.Contains(dir, ".") }) {
+			driver, x = name, exposure{doubtOfDriver, readOnly}
 		}
 	}
-	return driver, d
-}
-
-// revision is one version of a driver's pod.
-type revision struct {
-	name    string
-	created time.Time
-	pod     *corev1.PodSpec
-	// misses remembers missesRoot by root, since thousands of nodes may ask.
-	misses map[string]bool
-}
-
-func (r revision) missesRoot(root string) bool {
-	if _, known := r.misses[root]; !known {
-		r.misses[root] = missesRoot(r.pod, root)
-	}
-	return r.misses[root]
-}
-
-// history runs from the oldest revision to the current one.
-type history []revision
-
-func historyOf(w *workload) history {
-	var h history
-	slices.SortFunc(w.revisions, func(a, b *appsv1.ControllerRevision) int { return cmp.Compare(a.Revision, b.Revision) })
-	for _, r := range w.revisions {
-		if object, err := tailor.Decode(w.Kind, r.Data.Raw); err == nil {
-			h = append(h, revision{r.Name, r.CreationTimestamp.Time, &object.Template.Spec, map[string]bool{}})
-		}
-	}
-	if len(h) == 0 {
-		h = history{{pod: &w.Template.Spec, misses: map[string]bool{}}}
-	}
-	return h
-}
-
-// span says until when a node had a driver that hands out empty volumes. The API
-// shows when the fix was written and when today's pod came, but no pod in between.
-type span struct{ atLeast, atLatest time.Time }
-
-// broken returns a zero span if no revision that is still kept was broken.
-func (h history) broken(pod driverPod, root string, now time.Time) span {
-	running := slices.IndexFunc(h, func(r revision) bool { return pod.revision != "" && strings.HasSuffix(r.name, pod.revision) })
-	if running < 0 {
-		running = len(h) - 1
-	}
-	for i := running; i >= 0; i-- {
-		switch {
-		case !h[i].missesRoot(root):
-		case i == running:
-			// A node's clock may be ahead.
-			return span{now.Add(time.Hour), now.Add(time.Hour)}
-		case h[i+1].created.Before(h[i].created):
-			// A rollback reuses an old revision, whose age says nothing.
-			return span{pod.created, pod.created}
-		case i+1 == running:
-			return span{h[i+1].created, pod.created}
-		default:
-			return span{h[i+1].created, h[i+2].created}
-		}
-	}
-	return span{}
-}
-
-// missesRoot reports whether a driver has the kubelet's pods directory only at the stock path, by the rule's own judgement.
-func missesRoot(pod *corev1.PodSpec, root string) bool {
-	if root == rules.StockRoot {
-		return false
-	}
-	_, plan := rules.PlanWorkload(pod, &rules.Facts{}, rules.WorkloadOptions{Rules: []rules.Rule{rules.KubeletRoot}, Root: root})
-	return slices.ContainsFunc(plan.Edits, func(edit rules.Edit) bool {
-		mountPath := path.Clean(edit.Field.Name)
-		return edit.Field.Kind == rules.VolumeMount && (mountPath == rules.StockRoot || mountPath == rules.StockRoot+"/pods")
-	}) || slices.ContainsFunc(plan.Notices, func(n rules.Notice) bool { return n.Refused && n.Cause != rules.ForeignRoot })
+	return driver, x
 }

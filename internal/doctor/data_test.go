@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	appsv1 "k8s.io/api/apps/v1"
+	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/csi-tailor/csi-tailor/internal/cluster"
@@ -46,8 +47,26 @@ func TestHowSureDataIsAtRisk(t *testing.T) {
 		"an assumed root":         {func(e *examination) { e.nodes["cp"].Root.Certain = false }, Warning},
 		"its own root is stock":   {func(e *examination) { e.workloads[0].Meta.Annotations[tailor.KubeletRootKey] = fixture.StockRoot }, ""},
 		"another driver's volume": {func(e *examination) { e.consumers[0].drivers = []string{"other.example.test"} }, ""},
-		"a driver that may be this one": {func(e *examination) {
+		"a driver that is called otherwise": {func(e *examination) {
 			clear(e.facts.Drivers)
+			e.consumers[0].drivers = []string{"other.example.test"}
+		}, ""},
+		"a read-only volume": {func(e *examination) { e.consumers[0].written = nil }, Error},
+		"mended earlier, and disabled since": {func(e *examination) {
+			revise(e, mended, 5, 5)
+			revise(e, fixture.StockRoot, 2, 11)
+			e.workloads[0].revisions = e.workloads[0].revisions[1:]
+		}, ""},
+		"mended earlier, and being broken again": {func(e *examination) {
+			revise(e, mended, 5, 5)
+			revise(e, fixture.StockRoot, 9, 11)
+		}, Warning},
+		"an assumed root, against a registered driver": {func(e *examination) {
+			e.nodes["cp"].Root.Certain = false
+			e.inventory.Registered = map[string][]storagev1.CSINodeDriver{"cp": {{Name: "disk.example.test"}}}
+		}, ""},
+		"a driver that may be this one": {func(e *examination) {
+			e.workloads[0].Template.Spec.Containers[1].Env[0].Value = fixture.StockRoot + "/plugins/disk/csi.sock"
 			e.consumers[0].drivers = []string{"other.example.test"}
 		}, Warning},
 		"still waiting for its volume": {func(e *examination) { e.consumers[0].mounted = time.Time{} }, ""},
@@ -57,7 +76,7 @@ func TestHowSureDataIsAtRisk(t *testing.T) {
 			facts:     fixture.Facts("microk8s", "disk.example.test"),
 			nodes:     map[string]*cluster.Node{"cp": new(cluster.Overrides{}.Describe(fixture.Cluster("microk8s")[0]))},
 			workloads: []*workload{{Object: &tailor.Object{Kind: ds.Kind, Meta: &ds.ObjectMeta, Template: &ds.Spec.Template}}},
-			consumers: []consumer{{node: "cp", drivers: []string{"disk.example.test"}, mounted: hour(10)}},
+			consumers: []consumer{{node: "cp", drivers: []string{"disk.example.test"}, written: []string{"disk.example.test", "other.example.test"}, mounted: hour(10)}},
 		}}
 		revise(e, fixture.StockRoot, 2, 2)
 		c.change(e)

@@ -1,7 +1,6 @@
 package doctor
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -13,17 +12,10 @@ import (
 // only an estimate, so a name counts as known where the cluster has it too.
 func (e *examination) namesOf(w *workload) (known, estimated []string) {
 	for _, r := range rules.Registrations(&w.Template.Spec) {
-		name := cmp.Or(driverNames[r.Driver], r.Driver)
-		if _, installed := e.facts.Drivers[name]; installed {
+		if name, installed := r.Name(&w.Template.Spec, e.facts); installed && !slices.Contains(known, name) {
 			known = append(known, name)
 		} else {
 			estimated = append(estimated, name)
-		}
-	}
-	for _, value := range rules.Strings(&w.Template.Spec) {
-		name := (*value)[strings.LastIndexByte(*value, '=')+1:]
-		if _, installed := e.facts.Drivers[name]; installed && len(estimated) > 0 && !slices.Contains(known, name) {
-			known, estimated = append(known, name), estimated[1:]
 		}
 	}
 	return known, estimated

@@ -42,6 +42,8 @@ type snapshot struct {
 	notChecked   []Gap
 }
 
+const webhookDeployment = "the webhook's deployment"
+
 // gaps says what depends on each resource.
 var gaps = map[string]string{
 	"mutatingwebhookconfigurations": "the webhook's health and overrides",
@@ -153,6 +155,9 @@ func (g *gatherer) readCluster(ctx context.Context) error {
 				}
 			})
 	}
+	if g.installation != nil && g.installation.Unread != nil && g.Overrides == (cluster.Overrides{}) {
+		g.notChecked = append(g.notChecked, Gap{webhookDeployment, "its distro and kubeletRoot values; pass them as flags", "it cannot be read"})
+	}
 	overrides := cmp.Or(g.Overrides, g.installation.Overrides())
 	if g.inventory, err = cluster.Load(ctx, g.client, overrides, g.step); err != nil {
 		return err
@@ -171,7 +176,7 @@ func (g *gatherer) readCluster(ctx context.Context) error {
 func (g *gatherer) readWorkloads(ctx context.Context) {
 	add := func(kind string, meta *metav1.ObjectMeta, template *corev1.PodTemplateSpec, selector *metav1.LabelSelector, short, onDelete bool) {
 		object := &tailor.Object{Kind: kind, Meta: meta, Template: template}
-		if _, hasMode := object.Mode(); meta.DeletionTimestamp == nil && (hasMode || object.HasRecord() || isCSI(&template.Spec)) {
+		if meta.DeletionTimestamp == nil && (object.HasKeys() || tailor.CoveredByNamespace(&template.Spec) || rules.IsDriver(&template.Spec) || isSecretsProvider(&template.Spec)) {
 			object.Meta, object.Template = meta.DeepCopy(), template.DeepCopy()
 			g.workloads = append(g.workloads, &workload{Object: object, ref: Ref{kind, meta.Namespace, meta.Name}, selector: selector, short: short, onDelete: onDelete})
 		}

@@ -13,6 +13,8 @@ import (
 	"k8s.io/component-helpers/storage/ephemeral"
 	csitrans "k8s.io/csi-translation-lib"
 	"k8s.io/utils/ptr"
+
+	"github.com/csi-tailor/csi-tailor/rules"
 )
 
 // driverPod is a pod of a driver's workload.
@@ -25,9 +27,10 @@ type driverPod struct {
 
 // consumer is a pod with CSI volumes.
 type consumer struct {
-	ref     Ref
-	node    string
-	drivers []string
+	ref  Ref
+	node string
+	// written are those of its drivers with a volume that it can write to.
+	drivers, written []string
 	// mounted is when its volumes were set up, or zero.
 	mounted time.Time
 	running bool
@@ -67,33 +70,49 @@ func (g *gatherer) readPods(ctx context.Context) {
 				w.pods = append(w.pods, driverPod{pod.Spec.NodeName, pod.Labels[appsv1.ControllerRevisionHashLabelKey], pod.CreationTimestamp.Time, notShared(pod)})
 			}
 		}
-		if drivers := driversOf(pod, driverOfClaim); len(drivers) > 0 {
-			g.consumers = append(g.consumers, newConsumer(pod, drivers))
+		if drivers, written := driversOf(pod, driverOfClaim); len(drivers) > 0 {
+			g.consumers = append(g.consumers, newConsumer(pod, drivers, written))
 		}
 	})
 }
 
-func driversOf(pod *corev1.Pod, driverOfClaim map[string]string) []string {
-	var drivers []string
+// driversOf returns the drivers of a pod's volumes, and those of the volumes that it can write to.
+func driversOf(pod *corev1.Pod, driverOfClaim map[string]string) (drivers, written []string) {
 	for _, volume := range pod.Spec.Volumes {
 		var driver string
+		var readOnly bool
 		switch {
 		case volume.CSI != nil:
-			driver = volume.CSI.Driver
+			driver, readOnly = volume.CSI.Driver, ptr.Deref(volume.CSI.ReadOnly, false)
 		case volume.PersistentVolumeClaim != nil:
-			driver = driverOfClaim[pod.Namespace+"/"+volume.PersistentVolumeClaim.ClaimName]
+			driver, readOnly = driverOfClaim[pod.Namespace+"/"+volume.PersistentVolumeClaim.ClaimName], volume.PersistentVolumeClaim.ReadOnly
 		case volume.Ephemeral != nil:
 			driver = driverOfClaim[pod.Namespace+"/"+ephemeral.VolumeClaimName(pod, &volume)]
 		}
 		if driver != "" && !slices.Contains(drivers, driver) {
 			drivers = append(drivers, driver)
 		}
+		if driver != "" && !readOnly && !onlyMountedReadOnly(&pod.Spec, volume.Name) {
+			written = append(written, driver)
+		}
 	}
-	return drivers
+	return drivers, written
 }
 
-func newConsumer(pod *corev1.Pod, drivers []string) consumer {
-	c := consumer{ref: Ref{"Pod", pod.Namespace, pod.Name}, node: pod.Spec.NodeName, drivers: drivers}
+func onlyMountedReadOnly(pod *corev1.PodSpec, volume string) (only bool) {
+	for c := range rules.Containers(pod) {
+		for _, mount := range c.VolumeMounts {
+			if mount.Name == volume && !mount.ReadOnly {
+				return false
+			}
+			only = only || mount.Name == volume
+		}
+	}
+	return only
+}
+
+func newConsumer(pod *corev1.Pod, drivers, written []string) consumer {
+	c := consumer{ref: Ref{"Pod", pod.Namespace, pod.Name}, node: pod.Spec.NodeName, drivers: drivers, written: written}
 	c.running = slices.ContainsFunc(pod.Status.ContainerStatuses, func(s corev1.ContainerStatus) bool { return s.State.Running != nil })
 	if pod.Status.Phase != corev1.PodPending {
 		c.mounted = cmp.Or(pod.Status.StartTime, &pod.CreationTimestamp).Time
@@ -143,7 +162,7 @@ func (e *examination) checkStuckPods() {
 			f.Cause += "Its containers have not stopped."
 			f.Fix = []Step{{Text: "Look at the kubelet and the container runtime on that node."}}
 		default:
-			f.Cause += "Usually a volume lacks its vol_data.json, or holds files that were written to the node's disk."
+			f.Cause += "Usually a volume is still mounted, lacks its vol_data.json, or holds files that were written to the node's disk."
 			f.Fix = []Step{{
 				"See which, from here, with no SSH. It only shows its plan until you add --yes:",
 				e.onNode("node", "repair", "--remote", "--pod="+c.ref.path()),

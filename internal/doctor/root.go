@@ -9,6 +9,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	"sigs.k8s.io/yaml"
 
 	"github.com/csi-tailor/csi-tailor/internal/tailor"
@@ -20,41 +21,57 @@ var refusalIDs = map[rules.Cause]string{
 	rules.RootsDiffer: "roots-differ", rules.ForeignRoot: "wrong-root", rules.Unsafe: "wrong-root", rules.SocketTooLong: "socket-too-long",
 }
 
+// checkRefusal reports kubelet-root's reason not to finish, if it has one.
+func (e *examination) checkRefusal(w *workload, notice rules.Notice) (reported bool) {
+	f := Finding{ID: refusalIDs[notice.Cause], Severity: Error, Object: w.ref, Cause: causeOf(notice)}
+	switch {
+	case notice.Cause == rules.RootsDiffer:
+		f.Fix = []Step{{Text: "Label the nodes by root, and install it once for each label, with that label as its nodeSelector."}}
+	case notice.Cause == rules.RootUncertain && notice.Refused:
+		f.ID, f.Severity, f.Fix = "root-unknown", Warning, []Step{{"Read each node's real root:", e.onNode("probe", "--annotate")}}
+	case f.ID == "" || notice.Cause == rules.SocketTooLong && !notice.Refused && notice.Field.Kind == rules.HostPath:
+		return false
+	case notice.Cause == rules.Unsafe && w.RecordedRoot() != "" && !rules.IsDriver(&w.Template.Spec):
+		f.Fix = []Step{{"It was tailored by an earlier version. Restore it, which restarts its pods, and change the manifest as the cause says:", e.annotate(w, tailor.ModeKey+"="+string(tailor.Disabled))}}
+	default:
+		f.Fix = []Step{{Text: "csi-tailor cannot do this safely. Change the manifest as the cause says."}}
+	}
+	e.add(f)
+	return true
+}
+
 func (e *examination) checkRoot(w *workload, decision tailor.Decision) {
-	probe := Step{"The root is only assumed. Confirm it first:", e.onNode("probe", "--annotate")}
 	var assumed bool
 	var caveats []Step
 	for _, notice := range decision.Plan.Notices {
-		if notice.Rule != rules.KubeletRoot {
-			continue
-		}
-		cause := causeOf(notice)
-		switch id := refusalIDs[notice.Cause]; {
-		case notice.Cause == rules.RootsDiffer:
-			e.add(Finding{ID: id, Severity: Error, Object: w.ref, Cause: cause, Fix: []Step{{
-				Text: "Label the nodes by root, and install the node plugin once for each label, with that label as its nodeSelector.",
-			}}})
-			return
-		case id != "" && (notice.Refused || notice.Cause != rules.SocketTooLong):
-			e.add(Finding{ID: id, Severity: Error, Object: w.ref, Cause: cause, Fix: []Step{{Text: "csi-tailor cannot do this safely. Change the manifest as the cause says."}}})
-			return
-		case notice.Cause == rules.RootUncertain && notice.Refused:
-			e.add(Finding{ID: "root-unknown", Severity: Warning, Object: w.ref, Cause: cause, Fix: []Step{{"Read each node's real root:", probe.Command}}})
+		switch {
+		case notice.Rule != rules.KubeletRoot:
+		case e.checkRefusal(w, notice):
 			return
 		case notice.Cause == rules.RootUncertain:
 			assumed = true
 		case notice.Cause == rules.Advice:
-			caveats = append(caveats, Step{Text: "Note: " + cause})
+			caveats = append(caveats, Step{Text: "Note: " + causeOf(notice)})
 		}
 	}
 
+	pod, tailored := &w.Template.Spec, &decision.Object.Template.Spec
 	recorded, root := w.RecordedRoot(), cmp.Or(decision.Object.RecordedRoot(), rules.StockRoot)
 	f := Finding{Severity: Error, Object: w.ref}
 	switch {
 	case recorded != "" && recorded != root:
-		f.ID, f.Cause = "stale-root", fmt.Sprintf("It is tailored for %s, but its nodes' root is now %s.", recorded, root)
 		assumed = assumed || root == rules.StockRoot && slices.ContainsFunc(w.pods, func(p driverPod) bool { return e.nodes[p.node] != nil && !e.nodes[p.node].Root.Certain })
-	case recorded != "" || root == rules.StockRoot || !movesPaths(decision.Plan) || !usesHostPathUnder(&decision.Object.Template.Spec, root):
+		if !e.saw(webhookDeployment) {
+			// The webhook may well have been given the recorded root.
+			return
+		}
+		f.ID, f.Cause = "stale-root", fmt.Sprintf("It is tailored for %s, but its nodes' root is now %s.", recorded, root)
+	case recorded != "" && !equality.Semantic.DeepEqual(slices.Collect(rules.Containers(pod)), slices.Collect(rules.Containers(tailored))):
+		f.ID, f.Severity, f.Cause = "stale-record", Advice, "It keeps the decision of an earlier version of csi-tailor, and today's would differ."
+		if !rules.IsDriver(pod) {
+			f.Severity, f.Cause = Warning, "An earlier version of csi-tailor took away its mounts at "+rules.StockRoot+", a path that it probably has built in."
+		}
+	case recorded != "" || root == rules.StockRoot || !movesPaths(decision.Plan) || !usesHostPathUnder(tailored, root):
 		return
 	case e.enforced(w):
 		f.ID, f.Cause = "not-tailored", fmt.Sprintf("It has opted in, but still uses %s where its nodes' root is %s.", rules.StockRoot, root)
@@ -62,11 +79,14 @@ func (e *examination) checkRoot(w *workload, decision tailor.Decision) {
 		f.ID, f.Cause = "wrong-root", fmt.Sprintf("It uses %s, but its nodes' root is %s.", rules.StockRoot, root)
 	}
 	if assumed {
-		f.Fix = append(f.Fix, probe)
+		f.Fix = append(f.Fix, Step{"The root is only assumed. Confirm it first:", e.onNode("probe", "--annotate")})
 	}
-	f.Diff, f.Fix = podDiff(&w.Template.Spec, &decision.Object.Template.Spec), append(f.Fix, e.optIn(w, rules.KubeletRoot)...)
-	if value := chartValue(&w.Template.Spec, root); value != "" {
-		f.Fix = append(f.Fix, Step{Text: "Or, without csi-tailor, upgrade the driver's chart with --set " + value})
+	f.Diff, f.Fix = podDiff(pod, tailored), append(f.Fix, e.optIn(w, rules.KubeletRoot)...)
+	for _, r := range rules.Registrations(pod) {
+		if value := r.ChartValue(root); value != "" {
+			f.Fix = append(f.Fix, Step{Text: "Or, without csi-tailor, upgrade the driver's chart with --set " + value})
+			break
+		}
 	}
 	f.Fix = append(f.Fix, caveats...)
 	e.add(f)

@@ -2,7 +2,6 @@ package doctor
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -28,29 +27,17 @@ type workload struct {
 	revisions []*appsv1.ControllerRevision
 }
 
-// pluginDir is the pattern of the chart's csi-workload condition.
-var pluginDir = regexp.MustCompile(`(kubelet/+(csi-)?plugins|/plugins_registry)(/|$)`)
-
-func isCSI(pod *corev1.PodSpec) bool {
-	for field, value := range rules.Strings(pod) {
-		onCommandLine := field.Kind == rules.Command || field.Kind == rules.Args
-		if onCommandLine && strings.Contains(*value, "-csi-address") || field.Kind == rules.HostPath && pluginDir.MatchString(*value) {
-			return true
-		}
-	}
-	return false
-}
-
-// rulesWith returns the value that a workload's rules annotation needs for some rules to run, if it leaves any out.
-func (w *workload) rulesWith(needed ...rules.Rule) (value string, leftOut bool) {
-	value, _ = w.Setting(tailor.RulesKey)
+// rulesWith returns the value that an object's rules annotation needs for some rules to run, if it leaves any out.
+func rulesWith(object *tailor.Object, needed ...rules.Rule) (value string, leftOut bool) {
+	value, _ = object.Setting(tailor.RulesKey)
 	chosen, err := tailor.ParseRules(value)
-	for _, rule := range needed {
-		if err == nil && !slices.Contains(chosen, rule) {
-			value, leftOut = value+","+string(rule), true
+	var names []string
+	for _, rule := range rules.All() {
+		if slices.Contains(chosen, rule) || slices.Contains(needed, rule) {
+			names = append(names, string(rule))
 		}
 	}
-	return value, leftOut
+	return strings.Join(names, ","), err == nil && len(names) > len(chosen)
 }
 
 // optedIn returns the decision that the command of optIn would bring about.
@@ -59,7 +46,7 @@ func (e *examination) optedIn(w *workload, needed ...rules.Rule) tailor.Decision
 	sent.Meta = w.Meta.DeepCopy()
 	metav1.SetMetaDataAnnotation(sent.Meta, tailor.ModeKey, string(tailor.Enforce))
 	metav1.SetMetaDataAnnotation(sent.Meta, tailor.ReplanKey, w.Meta.Annotations[tailor.ReplanKey]+"+")
-	if value, leftOut := w.rulesWith(needed...); leftOut {
+	if value, leftOut := rulesWith(w.Object, needed...); leftOut {
 		sent.Meta.Annotations[tailor.RulesKey] = value
 	}
 	decision, err := tailor.Decide(tailor.Request{Object: &sent, Stored: w.Object, Facts: e.facts})
@@ -72,7 +59,7 @@ func (e *examination) optedIn(w *workload, needed ...rules.Rule) tailor.Decision
 
 func (e *examination) enforced(w *workload) bool {
 	mode, set := w.Mode()
-	return mode == tailor.Enforce || !set && isCSI(&w.Template.Spec) && e.namespaces[w.ref.Namespace][tailor.ModeKey] == string(tailor.Enforce)
+	return mode == tailor.Enforce || !set && tailor.CoveredByNamespace(&w.Template.Spec) && e.namespaces[w.ref.Namespace][tailor.ModeKey] == string(tailor.Enforce)
 }
 
 // optIn returns the steps that make the webhook plan for a workload.
@@ -88,7 +75,7 @@ func (e *examination) optIn(w *workload, needed ...rules.Rule) []Step {
 		steps = append(steps, Step{Text: fmt.Sprintf("The webhook does not know your flags. Give its release the values distro=%q and kubeletRoot=%q.", given.Distro, given.KubeletRoot)})
 	}
 	var writes []string
-	if value, leftOut := w.rulesWith(needed...); leftOut {
+	if value, leftOut := rulesWith(w.Object, needed...); leftOut {
 		steps = append(steps, Step{Text: "Its annotation " + tailor.RulesKey + " leaves out a rule that it needs. Find out why first."})
 		writes = append(writes, tailor.RulesKey+"="+value)
 	}
@@ -102,18 +89,32 @@ func (e *examination) optIn(w *workload, needed ...rules.Rule) []Step {
 	if mode == tailor.Enforce || w.HasRecord() {
 		writes = append(writes, tailor.ReplanKey+"="+w.Meta.ResourceVersion)
 	}
-	return append(steps, Step{"Tailor it, which restarts its pods:", e.kubectl(slices.Concat([]string{"annotate", "--overwrite"}, w.ref.args(), writes)...)})
+	return append(steps, Step{"Tailor it, which restarts its pods:", e.annotate(w, writes...)})
+}
+
+func (e *examination) annotate(w *workload, writes ...string) string {
+	args := []string{"annotate", "--overwrite"}
+	if w.Meta.Labels["kustomize.toolkit.fluxcd.io/name"] != "" || slices.ContainsFunc(w.Meta.ManagedFields, func(m metav1.ManagedFieldsEntry) bool { return m.Manager == "kustomize-controller" }) {
+		// Flux removes what any manager called kubectl has set.
+		args = append(args, "--field-manager=flux-client-side-apply")
+	}
+	return e.kubectl(slices.Concat(args, w.ref.args(), writes)...)
 }
 
 func (e *examination) checkWorkload(w *workload) {
 	decision := e.optedIn(w, rules.KubeletRoot)
 	for _, notice := range decision.Plan.Notices {
-		if notice.Cause == tailor.BadRecord || notice.Cause == tailor.BadSetting {
-			e.add(Finding{ID: string(notice.Cause), Severity: Error, Object: w.ref, Cause: sentence(notice.Reason), Fix: []Step{{Text: "Correct the annotation in the manifest, and apply it again."}}})
+		f := Finding{ID: string(notice.Cause), Severity: Error, Object: w.ref, Cause: sentence(notice.Reason), Fix: []Step{{Text: "Correct the annotation in the manifest, and apply it again."}}}
+		switch notice.Cause {
+		case tailor.IgnoredKey:
+			f.Severity = Warning
+			e.add(f)
+		case tailor.BadRecord, tailor.BadSetting:
+			e.add(f)
 			return
 		}
 	}
-	if len(e.facts.Nodes)+len(e.facts.StandIns) > 0 {
+	if len(e.facts.Nodes)+len(e.facts.StandIns) > 0 && !e.servedByLink(w) {
 		e.checkRoot(w, decision)
 		e.checkSockets(w, decision)
 	}
@@ -130,8 +131,8 @@ func (e *examination) checkHeldBack(w *workload) {
 	case !w.short || level == "privileged" && !strings.Contains(refusal, "quota"):
 	case strings.Contains(refusal, "violates PodSecurity") || usesHostPath && len(w.pods) == 0 && level != "" && level != "privileged":
 		e.add(Finding{
-			ID: "pod-security", Severity: Error, Object: w.ref, Cause: "Its namespace's Pod Security level forbids its pods: a node plugin needs hostPaths and privilege.",
-			Fix: []Step{{"Allow privileged pods there, or move the driver to a namespace of its own:", e.kubectl("label", "--overwrite", "namespace", w.ref.Namespace, enforceLevel+"=privileged")}},
+			ID: "pod-security", Severity: Error, Object: w.ref, Cause: "Its namespace's Pod Security level forbids its pods, which need hostPaths or privilege.",
+			Fix: []Step{{"Allow privileged pods there, or move it to a namespace of its own:", e.kubectl("label", "--overwrite", "namespace", w.ref.Namespace, enforceLevel+"=privileged")}},
 		})
 	case strings.Contains(refusal, "insufficient quota to match these scopes"):
 		quota := `{"apiVersion":"v1","kind":"ResourceQuota","metadata":{"name":"critical-pods"},"spec":{"scopeSelector":{"matchExpressions":` +

@@ -48,10 +48,20 @@ func (d *Document) fail(line int, cause error) error {
 	return &Error{d.file, d.line + line - 1, cause}
 }
 
+// maxValues bounds one document's memory: the parsers take 400 bytes for a value, which can be two bytes of text.
+const maxValues = 2_000_000
+
 func (d *Document) parse(aliases *aliasBudget) error {
+	count := func(text string) int { return strings.Count(d.Text, text) }
+	if count("\n")+count(",")-count(",\n")-count(",\r\n")+count("[")+count("- - ") > maxValues {
+		return d.fail(1, fmt.Errorf("this document has more than the limit of %d lines and values; split it", maxValues))
+	}
 	root, err := parseTree(d.Text)
 	if err != nil && !d.isJSON {
 		return d.syntaxError(err)
+	}
+	if line := secondObject(root); line > 0 {
+		return d.fail(line, errors.New("a second object starts here, and would hide the first; put --- on a line of its own before it"))
 	}
 	if d.json = []byte(d.Text); !d.isJSON {
 		if root == nil || root.ShortTag() == "!!null" {
@@ -66,6 +76,25 @@ func (d *Document) parse(aliases *aliasBudget) error {
 		}
 	}
 	return d.collect(d.json, cmp.Or(root, &yaml.Node{Line: 1}), "", metav1.TypeMeta{})
+}
+
+// secondObject returns the line at which the keys of an object start over, or 0. Of repeated keys, the last wins.
+func secondObject(root *yaml.Node) (line int) {
+	if root == nil || root.Kind != yaml.MappingNode {
+		return 0
+	}
+	seen, repeated := map[string]bool{}, map[string]bool{}
+	for i := 0; i < len(root.Content); i += 2 {
+		if key := root.Content[i]; seen[key.Value] {
+			line, repeated[key.Value] = cmp.Or(line, key.Line), true
+		}
+		seen[root.Content[i].Value] = true
+	}
+	// One repeated key is a slip that kubectl forgives.
+	if !repeated["kind"] || len(repeated) == 1 {
+		return 0
+	}
+	return line
 }
 
 // parseDocument returns nil for a text of only comments.

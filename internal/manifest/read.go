@@ -117,6 +117,9 @@ func Parse(name string, raw []byte) (*File, error) {
 	if !isJSON {
 		texts = splitYAML(text)
 	}
+	if len(texts) > maxDocuments {
+		return nil, fmt.Errorf("%s: the file has more than the limit of %d documents; split it", name, maxDocuments)
+	}
 	line, aliases := 1, new(aliasBudget(maxAliasExpansion))
 	for _, text := range texts {
 		document := &Document{Text: text, file: name, line: line, isJSON: isJSON}
@@ -128,6 +131,8 @@ func Parse(name string, raw []byte) (*File, error) {
 	}
 	return file, nil
 }
+
+const maxDocuments = 500_000
 
 const byteOrderMark = "\uFEFF"
 

@@ -5,6 +5,7 @@ package terminal
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"io"
 	"os"
 	"regexp"
@@ -12,6 +13,8 @@ import (
 	"strings"
 	"text/tabwriter"
 	"unicode"
+	"unicode/utf16"
+	"unicode/utf8"
 
 	"golang.org/x/term"
 )
@@ -95,7 +98,30 @@ func JSON[T any](value T) ([]byte, error) {
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
 	err := encoder.Encode(value)
-	return out.Bytes(), err
+	return escapeJSON(out.Bytes()), err
+}
+
+// escapeJSON spells out what an encoder passes raw, but a terminal would act on, such as U+009B and U+202E.
+func escapeJSON(data []byte) []byte {
+	escaped := make([]byte, 0, len(data))
+	for _, r := range string(data) {
+		if r < unicode.MaxASCII || unicode.IsPrint(r) {
+			escaped = utf8.AppendRune(escaped, r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			escaped = fmt.Appendf(escaped, `\u%04x`, unit)
+		}
+	}
+	return escaped
+}
+
+// JSONLines passes on whole JSON values, such as a log's lines, escaped as JSON does.
+type JSONLines struct{ To io.Writer }
+
+func (w JSONLines) Write(line []byte) (int, error) {
+	_, err := w.To.Write(escapeJSON(line))
+	return len(line), err
 }
 
 var plainWord = regexp.MustCompile(`^[A-Za-z0-9_@%+=:,./-]+$`)

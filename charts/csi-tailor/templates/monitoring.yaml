@@ -25,5 +25,11 @@ metadata:
     {{- toYaml . | nindent 4 }}
     {{- end }}
 spec:
-  {{- .Files.Get "alerts.yaml" | trim | nindent 2 }}
+  {{- $alerts := .Files.Get "alerts.yaml" }}
+  {{- /* A self-managed certificate is renewed with a third of its life left, which must not raise the alert. */}}
+  {{- $quarter := div (include "csi-tailor.seconds" .Values.certificates.selfManaged.leafDuration | atoi) 4 }}
+  {{- if and (eq .Values.certificates.mode "self-managed") (lt $quarter 86400) }}
+  {{- $alerts = $alerts | replace "< 24 * 3600" (printf "< %d" $quarter) }}
+  {{- end }}
+  {{- $alerts | trim | nindent 2 }}
 {{- end }}

@@ -14,7 +14,7 @@ in a condition would reject an unrelated object.
 {{- /* An object's own mode; a class with none may have the chart's. */ -}}
 {{- $default := "'disabled'" -}}
 {{- with .Values.storageClasses.mode -}}
-{{- $default = printf "object.?provisioner.orValue('').matches('^(kubernetes\\\\.io/|ceph\\\\.com/cephfs$)') && !(object.provisioner in ['kubernetes.io/no-provisioner', 'kubernetes.io/host-path']) ? '%s' : 'disabled'" . -}}
+{{- $default = printf "object.?provisioner.orValue('').matches('(?i)^(kubernetes\\\\.io/|ceph\\\\.com/cephfs$)') && !(object.provisioner in ['kubernetes.io/no-provisioner', 'kubernetes.io/host-path']) ? '%s' : 'disabled'" . -}}
 {{- end -}}
 {{- $effective := printf "%s.orValue(%s)" $mode $default -}}
 {{- $enforce := ternary $record (printf "%s == 'enforce' || %s" $effective $record) $auditOnly -}}
