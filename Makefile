@@ -45,7 +45,7 @@ tools:
 	@for tool in control-plane helm3 helm4; do hack/tool.sh $$tool >/dev/null || exit; done
 
 lint: ## Run go vet and golangci-lint
-	for module in . e2e/tools/driver; do \
+	for module in . e2e/tools/driver e2e/tools/secrets-store; do \
 		lint="$$(hack/tool.sh golangci-lint)/golangci-lint" && (cd $$module && go vet -tags release,kubelet ./... && "$$lint" run) || exit; \
 	done
 

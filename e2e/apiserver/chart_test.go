@@ -57,6 +57,12 @@ func TestSchemaAgreesWithTheFlags(t *testing.T) {
 	}
 }
 
+func TestCertificateAlertWaitsForARenewalToFail(t *testing.T) {
+	for leaf, threshold := range map[string]string{"168h": "< 24 * 3600\n", "48h": "< 43200\n"} {
+		assert.Contains(t, render(t, cluster.Helm4, "--set", "prometheusRule.enabled=true,certificates.selfManaged.leafDuration="+leaf).Stdout, threshold)
+	}
+}
+
 func TestEveryValueReachesTheCluster(t *testing.T) {
 	values := []string{"--values", fixture.Path("e2e", "apiserver", "testdata", "values.yaml")}
 	serve(t, "empty", values...)

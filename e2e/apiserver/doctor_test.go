@@ -31,8 +31,8 @@ func newClinic(t *testing.T) clinic {
 }
 
 // serveVisibly also does the EndpointSlice controller's part.
-func serveVisibly(t *testing.T, nodes string) {
-	serve(t, nodes)
+func serveVisibly(t *testing.T, nodes string, values ...string) {
+	serve(t, nodes, values...)
 	create(t, apiserver.Name, `{apiVersion: discovery.k8s.io/v1, kind: EndpointSlice, addressType: IPv4, endpoints: [{addresses: [192.0.2.1]}],
 		metadata: {name: replicas, labels: {kubernetes.io/service-name: csi-tailor}}}`)
 	t.Cleanup(func() {
@@ -124,11 +124,22 @@ func TestDoctorNamesEachCause(t *testing.T) {
 			fixture.WriteRoot(pod, fixture.MicroK8sRoot)
 		}), true},
 		"a rule left out": {"microk8s", "not-tailored", "leaves out a rule", driverWith(func(ds *appsv1.DaemonSet) {
-			ds.Annotations["csi-tailor.io/rules"] = "role-selector"
+			ds.Annotations["csi-tailor.io/rules"] = "role-selector\n"
 		}), true},
 		"disabled": {"microk8s", "wrong-root", "Somebody set its mode to disabled", func() *appsv1.DaemonSet {
 			ds := plainDriver()
 			ds.Labels = map[string]string{modeKey: "disabled"}
+			return ds
+		}(), true},
+		"a misspelt key": {"k3s", "ignored-key", "csi-tailor.io/mode", func() *appsv1.DaemonSet {
+			ds := plainDriver()
+			ds.Annotations = map[string]string{"csi-tailor.io/mod": "enforce"}
+			return ds
+		}(), false},
+		"a mistyped root": {"microk8s", "wrong-root", "correct or remove the annotation", driverWith(func(ds *appsv1.DaemonSet) { ds.Annotations["csi-tailor.io/kubelet-root"] = "/typo" }), false},
+		"owned by Flux": {"microk8s", "wrong-root", "--field-manager=flux-client-side-apply", func() *appsv1.DaemonSet {
+			ds := plainDriver()
+			ds.Labels = map[string]string{"kustomize.toolkit.fluxcd.io/name": "drivers"}
 			return ds
 		}(), true},
 		"a bad setting": {"k3s", "bad-setting", "not one of the rules", driverWith(func(ds *appsv1.DaemonSet) { ds.Annotations["csi-tailor.io/rules"] = "all" }), false},
@@ -184,7 +195,9 @@ func TestDoctorOnClasses(t *testing.T) {
 	create(t, c.ns, fmt.Sprintf(class, "nfs-provisioner", "nfs", "false"))
 	create(t, c.ns, fmt.Sprintf(class, "kubernetes.io/glusterfs", "gluster", "false"))
 	c.finds("class-plugin-removed")
-	kubectl(t, "delete", "storageclass", "gluster")
+	create(t, c.ns, fmt.Sprintf(class, "Kubernetes.io/aws-ebs", "misspelt", "false"))
+	c.finds("class-plugin-removed", "class-provisioner-misspelt")
+	kubectl(t, "delete", "storageclass", "gluster", "misspelt")
 
 	create(t, c.ns, fmt.Sprintf(class, "kubernetes.io/gce-pd", "standard", "true"))
 	create(t, c.ns, "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}, storageClassName: standard}}")
@@ -193,7 +206,13 @@ func TestDoctorOnClasses(t *testing.T) {
 	assert.Equal(t, []string{"PersistentVolumeClaim " + c.ns + "/data"}, missing.Affected)
 
 	create(t, c.ns, "{apiVersion: storage.k8s.io/v1, kind: CSIDriver, metadata: {name: pd.csi.storage.gke.io}, spec: {}}")
-	command := c.finds().Command("class-in-tree")
+	assert.Contains(t, c.finds("class-driver-missing").Finding("class-driver-missing").Cause, "has a CSIDriver object but")
+	create(t, c.ns, "{apiVersion: storage.k8s.io/v1, kind: CSINode, metadata: {name: cp}, spec: {drivers: [{name: pd.csi.storage.gke.io, nodeID: cp}]}}")
+	defer kubectl(t, "delete", "csinode", "cp")
+	kubectl(t, "annotate", "storageclass", "standard", "csi-tailor.io/rules=kubelet-root")
+	steps := c.finds().Finding("class-in-tree").Fix
+	command := steps[1].Command
+	c.paste(steps[0].Command)
 	c.paste(command)
 	assert.ErrorContains(t, cluster.Paste(t.Context(), command).Err, "cannot overwrite existing file")
 	assert.Contains(t, cluster.Paste(t.Context(), "cat storageclass-standard.yaml").Stdout, "provisioner: kubernetes.io/gce-pd")
@@ -228,6 +247,26 @@ func TestDoctorWithFewPermissions(t *testing.T) {
 	require.NoError(t, err)
 	assert.Contains(t, d.Command("wrong-root"), "kubectl '--kubeconfig="+kubeconfig+"' annotate")
 	assert.Contains(t, fmt.Sprint(d.Finding("wrong-root").Fix), `Give its release the values distro="microk8s"`)
+}
+
+func TestCommandsUseTheWebhooksRoot(t *testing.T) {
+	c := newClinic(t)
+	serveVisibly(t, "k3s", "--set", "kubeletRoot=/data/kubelet")
+	c.apply(t, fixture.Driver())
+	assert.Contains(t, cluster.Tailor.With(manifestOf(fixture.Driver())).Run(t.Context(), "rewrite").Stdout, "/data/kubelet/pods")
+
+	kubeconfig := filepath.Join(t.TempDir(), "config")
+	c.kubectl(t, "create", "serviceaccount", "lister")
+	kubectl(t, "create", "clusterrole", c.ns, "--verb=list", "--resource=*.*")
+	kubectl(t, "create", "clusterrolebinding", c.ns, "--clusterrole="+c.ns, "--serviceaccount="+c.ns+":lister")
+	require.NoError(t, cluster.WriteKubeconfig(t.Context(), kubeconfig, c.ns, "lister"))
+	eventually(t, func() error {
+		d, err := cluster.Doctor(t.Context(), "--kubeconfig", kubeconfig, "-n", c.ns)
+		if err == nil && (d.ExitCode != 0 || len(d.NotChecked) > 1 || d.Detected[0].KubeletRoot != "/data/kubelet") {
+			err = fmt.Errorf("%+v", d)
+		}
+		return err
+	})
 }
 
 func TestReadmeShowsARealReport(t *testing.T) {

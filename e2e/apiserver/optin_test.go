@@ -18,6 +18,7 @@ import (
 
 	"github.com/csi-tailor/csi-tailor/e2e/internal/apiserver"
 	"github.com/csi-tailor/csi-tailor/internal/fixture"
+	"github.com/csi-tailor/csi-tailor/internal/tailor"
 )
 
 // callCounter returns a function that names the entries called since it last ran, as the server counts them.
@@ -84,17 +85,25 @@ func plainWorkload(pod corev1.PodSpec) *appsv1.DaemonSet {
 func TestNamespaceLabelCoversOnlyCSIWorkloads(t *testing.T) {
 	calls := callCounter(t, serve(t, "microk8s"))
 	ns := namespace(t, "enforce")
+	covers := func(pod corev1.PodSpec, want bool) {
+		t.Helper()
+		ds := plainWorkload(pod)
+		dryRun(t, ns, ds)
+		assert.Equal(t, want, calls() == "namespace-enforce", "the chart, on %s", template(ds))
+		assert.Equal(t, want, tailor.CoveredByNamespace(&ds.Spec.Template.Spec), "its twin in Go, on %s", template(ds))
+	}
 	for path, want := range map[string]bool{
-		"/var/lib/kubelet/plugins/a": true, "/var/lib/kubelet/csi-plugins": true, "/data/plugins_registry/": true,
-		"/var/lib/kubelet": false, "/var/lib/kubelet/device-plugins": false, "/run/docker/plugins": false,
+		"/var/lib/kubelet/plugins/a": true, "/var/lib/kubelet/csi-plugins": true, "/data/plugins_registry/": true, "/var/lib/kubelet//plugins": true,
+		"/var/lib/kubelet": false, "/var/lib/kubelet/device-plugins": false, "/run/docker/plugins": false, "/var/lib/kubelet/plugins2": false,
 		"/usr/libexec/kubernetes/kubelet-plugins/volume/exec": false,
 	} {
-		dryRun(t, ns, plainWorkload(corev1.PodSpec{Volumes: []corev1.Volume{fixture.HostPath("a", path), {Name: "b"}}}))
-		assert.Equal(t, want, calls() != "", path)
+		covers(corev1.PodSpec{Volumes: []corev1.Volume{fixture.HostPath("a", path), {Name: "b"}}}, want)
 	}
-	sidecar := []corev1.Container{{Name: "b", Image: "b", Command: []string{"b", "-csi-address", "/a.sock"}}}
-	dryRun(t, ns, plainWorkload(corev1.PodSpec{InitContainers: sidecar}))
-	assert.Equal(t, "namespace-enforce", calls())
+	for word, want := range map[string]bool{"-csi-address": true, "run --csi-address=a": true, "csi-address": false, "--csi-socket=a": false, "--kubelet-registration-path=a": false} {
+		covers(corev1.PodSpec{InitContainers: []corev1.Container{{Name: "b", Image: "b", Command: []string{"b", word}}}}, want)
+		covers(corev1.PodSpec{Containers: []corev1.Container{{Name: "b", Image: "b", Args: []string{word}}}}, want)
+		covers(corev1.PodSpec{Containers: []corev1.Container{{Name: "b", Image: "b", Env: []corev1.EnvVar{{Name: "A", Value: word}}}}}, false)
+	}
 
 	restored, _ := dryRun(t, ns, driverIn(""))
 	calls()
@@ -147,7 +156,7 @@ func TestChartOptsInClasses(t *testing.T) {
 		t.Run("storageClasses.mode="+mode, func(t *testing.T) {
 			calls := callCounter(t, serve(t, "managed", "--set", "storageClasses.mode="+mode))
 			for _, c := range []struct{ provisioner, own, want string }{
-				{"kubernetes.io/gce-pd", "", entry}, {"ceph.com/cephfs", "", entry}, {"kubernetes.io/gce-pd", "disabled", ""},
+				{"kubernetes.io/gce-pd", "", entry}, {"ceph.com/cephfs", "", entry}, {"Kubernetes.io/gce-pd", "", entry}, {"kubernetes.io/gce-pd", "disabled", ""},
 				{"kubernetes.io/gce-pd", "audit", "audit"}, {"kubernetes.io/no-provisioner", "", ""}, {"pd.csi.storage.gke.io", "", ""},
 			} {
 				class := gceClass(c.own, nil)

@@ -10,16 +10,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strconv"
 	"testing"
 
-	"github.com/google/go-containerregistry/pkg/name"
-	v1 "github.com/google/go-containerregistry/pkg/v1"
-	"github.com/google/go-containerregistry/pkg/v1/empty"
-	"github.com/google/go-containerregistry/pkg/v1/mutate"
-	"github.com/google/go-containerregistry/pkg/v1/tarball"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
@@ -29,10 +23,7 @@ import (
 	"github.com/csi-tailor/csi-tailor/internal/fixture"
 )
 
-const (
-	toolsImage = "example.test/tools:1"
-	customRoot = "/var/disk/node"
-)
+const customRoot = "/var/disk/node"
 
 // node imitates a distro with an upstream kubelet.
 type node struct {
@@ -86,7 +77,9 @@ func start(ctx context.Context) error {
 		return err
 	}
 	ca := filepath.Join(cluster.Dir, "ca.crt")
-	if err := errors.Join(os.WriteFile(ca, cluster.Config.CAData, 0o600), os.Mkdir(backing, 0o750), writeToolsImage(ctx)); err != nil {
+	// The tools' image also serves as the sandbox.
+	errImages := errors.Join(writeImages(ctx, "bin", map[string][]string{toolsImage: {"sleep", "100000"}}), writeImages(ctx, "upstream", upstreamImages))
+	if err := errors.Join(os.WriteFile(ca, cluster.Config.CAData, 0o600), os.Mkdir(backing, 0o750), errImages); err != nil {
 		return err
 	}
 	common := []string{"--kubeconfig", cluster.Kubeconfig, "--leader-elect=false", "--secure-port=0"}
@@ -161,28 +154,4 @@ func nodesReady(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-// writeToolsImage puts busybox, the sidecars and the test driver into one image, which also serves as the sandbox.
-func writeToolsImage(ctx context.Context) error {
-	const script = `mkdir -p root/bin && cp "$E2E"/bin/* "$E2E/debian/bin/busybox" root/bin/ &&
-		for applet in sh cat rm sleep tar find; do ln -s busybox root/bin/$applet; done && tar -C root -cf layer.tar bin && rm -r root`
-	if err := (cli.Command{Path: "sh", Dir: cluster.Dir}).Run(ctx, "-c", script).Err; err != nil {
-		return err
-	}
-	layer, err := tarball.LayerFromFile(filepath.Join(cluster.Dir, "layer.tar"), tarball.WithCompressionLevel(0))
-	if err != nil {
-		return err
-	}
-	image, err := mutate.ConfigFile(empty.Image, &v1.ConfigFile{
-		OS: "linux", Architecture: runtime.GOARCH, RootFS: v1.RootFS{Type: "layers"},
-		Config: v1.Config{Env: []string{"PATH=/bin"}, Entrypoint: []string{"sleep", "100000"}},
-	})
-	if err == nil {
-		image, err = mutate.AppendLayers(image, layer)
-	}
-	if err != nil {
-		return err
-	}
-	return tarball.WriteToFile(filepath.Join(home, "state", "tools.tar"), name.MustParseReference(toolsImage), image)
 }

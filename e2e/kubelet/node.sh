@@ -9,6 +9,9 @@ mkdir -p "$dir"/{cni,var/lib,var/log}
 ln -s /run "$dir/var/run"
 mount --bind "$dir/var" /var
 mount -t tmpfs run /run
+# Drivers make directories there.
+cp -a /etc "$dir/etc"
+mount --bind "$dir/etc" /etc
 # The kubelet sets these for the whole machine unless they hold its values already.
 for setting in vm/overcommit_memory:1 vm/panic_on_oom:0 kernel/panic:10 kernel/panic_on_oops:1 \
   kernel/keys/root_maxkeys:1000000 kernel/keys/root_maxbytes:25000000; do
@@ -61,7 +64,7 @@ until ctr version &>/dev/null; do
   kill -0 $!
   sleep 0.2
 done
-for image in "$E2E/state/tools.tar" "$E2E"/dist/csi-tailor-image-*.tar; do
+for image in "$E2E/state/bin.tar" "$E2E"/dist/csi-tailor-image-*.tar; do
   ctr --namespace k8s.io images import "$image"
 done
 (exec -a "$program" kubelet --config "$dir/kubelet.yaml" --kubeconfig "$KUBECONFIG" --hostname-override "$name" --node-ip 10.88.0.1 -v 2 "$@") &

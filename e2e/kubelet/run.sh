@@ -54,11 +54,18 @@ if [ ! -e "$E2E/debian/.complete" ]; then
   (cd "$E2E/debian" && apt-get update -qq && apt-get download -qq -o APT::Sandbox::User=root containerd runc containernetworking-plugins busybox-static &&
     for package in *.deb; do dpkg --extract "$package" . && rm "$package"; done && touch .complete)
 fi
-echo "Building the sidecars and the test driver; the first time takes some minutes"
-for tool in registrar provisioner; do
-  go -C e2e/tools/$tool build -ldflags '-s -w' -o "$E2E/bin/" tool
-done
-go -C e2e/tools/driver build -ldflags '-s -w' -o "$E2E/bin/" .
+echo "Building the sidecars and the drivers; the first time takes some minutes"
+build() { go -C "e2e/tools/$1" build -ldflags '-s -w' -o "$E2E/$2/" "${@:3}"; }
+build provisioner bin tool
+build driver bin ./...
+build registrar upstream tool
+build spiffe upstream tool
+build secrets-store upstream tool ./provider
+ln -f "$E2E/upstream/csi-node-driver-registrar" "$E2E/bin/"
+# The manifests come from the modules that the drivers were built from.
+SPIFFE_SOURCE=$(go -C e2e/tools/spiffe list -m -f '{{.Dir}}' github.com/spiffe/spiffe-csi)
+SECRETS_STORE_SOURCE=$(go -C e2e/tools/secrets-store list -m -f '{{.Dir}}' sigs.k8s.io/secrets-store-csi-driver)
+export SPIFFE_SOURCE SECRETS_STORE_SOURCE
 make --silent tools image ARCHS="$(go env GOARCH)" DIST="$E2E/dist"
 go test -c -tags kubelet -o "$E2E/kubelet.test" ./e2e/kubelet
 KUBEBUILDER_ASSETS=$(hack/tool.sh kubernetes)

@@ -117,8 +117,13 @@ func newConsumer(pod *corev1.Pod, drivers, written []string) consumer {
 	if pod.Status.Phase != corev1.PodPending {
 		c.mounted = cmp.Or(pod.Status.StartTime, &pod.CreationTimestamp).Time
 	}
+	// A pod may wait long for its volumes. Its sandbox comes after them, and then its first container, which still shows once it has stopped.
+	if statuses := slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses); len(statuses) > 0 && statuses[0].RestartCount == 0 {
+		if ended := statuses[0].State.Terminated; ended != nil && ended.StartedAt.After(c.mounted) {
+			c.mounted = ended.StartedAt.Time
+		}
+	}
 	for _, condition := range pod.Status.Conditions {
-		// A pod may wait long for its volumes. Its sandbox comes after them.
 		if condition.Type == corev1.PodReadyToStartContainers && condition.Status == corev1.ConditionTrue {
 			c.mounted = condition.LastTransitionTime.Time
 		}

@@ -105,6 +105,7 @@ var mistakes = map[string]string{
 	"Error: chart not found\n":                              "lacks apiVersion or kind",
 	header + "a: caf\xe9\n":                                 "file:3: this is neither UTF-8 nor UTF-16",
 	"apiVersion: v1\nkind: List\nitems: 3\n":                "items must be a list",
+	header + "metadata: {}\n" + header:                      "file:4: a second object starts here",
 	aliasBomb():                                             "aliases expand to more than the limit of 16 MiB",
 	header + "a: " + strings.Repeat("[", 20_000):            "exceeded max depth",
 }
@@ -113,6 +114,13 @@ func TestMistakesAreNamed(t *testing.T) {
 	for text, want := range mistakes {
 		_, err := manifest.Parse("file", []byte(text))
 		assert.ErrorContains(t, err, want, "%.80q", text)
+	}
+}
+
+func TestDenseFilesAreRefusedUnparsed(t *testing.T) {
+	for _, value := range []string{"1,", "- 1\n", "[],", "---\n"} {
+		_, err := manifest.Parse("file", []byte(header+"a: ["+strings.Repeat(value, 3_000_000)))
+		assert.ErrorContains(t, err, "more than the limit", value)
 	}
 }
 

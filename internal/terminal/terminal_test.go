@@ -22,3 +22,9 @@ func TestCommandKeepsWordsAsText(t *testing.T) {
 func TestLineSpellsOutControlCharacters(t *testing.T) {
 	assert.Equal(t, `é\n\x1b[2J\u202e`, terminal.Line("é\n\x1b[2J\u202e"))
 }
+
+func TestJSONSpellsOutControlCharacters(t *testing.T) {
+	out, err := terminal.JSON("é<\u009b\u202e\x7f\U000e0001")
+	require.NoError(t, err)
+	assert.Equal(t, `"é<\u009b\u202e\u007f\udb40\udc01"`+"\n", string(out))
+}

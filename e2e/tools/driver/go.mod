@@ -5,6 +5,7 @@ go 1.26.8
 require (
 	github.com/container-storage-interface/spec v1.13.0
 	google.golang.org/grpc v1.83.2
+	k8s.io/kubelet v0.37.0
 )
 
 require (
