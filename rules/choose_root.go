@@ -10,15 +10,15 @@ import (
 	corev1 "k8s.io/api/core/v1"
 )
 
-const howToConfirm = "confirm it with 'csi-tailor probe --annotate' or the Node annotation csi-tailor.io/kubelet-root"
+const howToConfirm = "confirm it with 'csi-tailor probe --annotate' or the Node annotation " + KubeletRootKey
 
 // kubeletNodes returns the Linux nodes that have a kubelet, and those of them whose root counts for the pod.
-func (w *workload) kubeletNodes() (linux, candidates []nodeGroup) {
-	linux = filter(w.groups, func(g nodeGroup) bool {
+func (e *editor) kubeletNodes() (linux, candidates []nodeGroup) {
+	linux = filter(e.groups, func(g nodeGroup) bool {
 		return g.Labels[corev1.LabelOSStable] != string(corev1.Windows) && !g.isVirtual()
 	})
-	candidates = filter(selectedBy(w.pod, linux), func(g nodeGroup) bool {
-		_, blocked := blockingTaint(w.pod, g.Node)
+	candidates = filter(selectedBy(e.pod, linux), func(g nodeGroup) bool {
+		_, blocked := blockingTaint(e.pod, g.Node)
 		return !blocked
 	})
 	if len(candidates) == 0 {
@@ -33,14 +33,14 @@ func (n Node) isVirtual() bool {
 }
 
 // chooseRoot returns the root shared by the Linux nodes that the pod can run on.
-func (w *workload) chooseRoot() (Root, *refusal) {
-	if w.options.Root != "" {
-		if err := ValidateRoot(w.options.Root); err != nil {
+func (e *editor) chooseRoot() (Root, *refusal) {
+	if e.options.Root != "" {
+		if err := ValidateRoot(e.options.Root); err != nil {
 			return Root{}, unsafe(Field{}, err.Error())
 		}
-		return Root{Path: w.options.Root, Evidence: "annotation csi-tailor.io/kubelet-root", Certain: true}, nil
+		return Root{Path: e.options.Root, Evidence: "annotation " + KubeletRootKey, Certain: true}, nil
 	}
-	linux, candidates := w.kubeletNodes()
+	linux, candidates := e.kubeletNodes()
 	if len(candidates) == 0 {
 		return Root{}, &refusal{cause: RootUncertain, reason: "there is no Linux node to learn the root from; set --distro or --kubelet-root, or apply again once nodes have joined"}
 	}
@@ -59,34 +59,34 @@ func (w *workload) chooseRoot() (Root, *refusal) {
 	if len(byRoot) > 1 {
 		return Root{}, rootsDiffer(byRoot)
 	}
-	if objection, waits := w.waitsForCertainty(root, linux, candidates); waits {
+	if objection, waits := e.waitsForCertainty(root, linux, candidates); waits {
 		return Root{}, &refusal{cause: RootUncertain, reason: fmt.Sprintf("%s is only assumed (%s)%s; %s", root.Path, root.Evidence, objection, howToConfirm)}
 	}
 	return root, nil
 }
 
 // waitsForCertainty reports whether a root is a guess that could break what works.
-func (w *workload) waitsForCertainty(root Root, linux, candidates []nodeGroup) (objection string, waits bool) {
-	prior := w.options.Prior
+func (e *editor) waitsForCertainty(root Root, linux, candidates []nodeGroup) (objection string, waits bool) {
+	prior := e.options.Prior
 	if root.Certain || root.Path == prior.Root || root.Path == StockRoot && prior.Root == "" {
 		return "", false
 	}
-	if name, used := w.registeredWith(candidates); used != "" && used != root.Path {
+	if name, used := e.registeredWith(candidates); used != "" && used != root.Path {
 		return fmt.Sprintf(", and %s is registered with %s", plain(name), quote(used)), true
 	}
 	switch {
 	case prior.Stated && !prior.Reconsider:
-		return ", and the annotation csi-tailor.io/kubelet-root has gone", true
+		return ", and the annotation " + KubeletRootKey + " has gone", true
 	case root.Path != StockRoot:
-		return "", w.options.CertainRootOnly
+		return "", e.options.CertainRootOnly
 	}
 	// Where other nodes still have the recorded root, the facts are as clear as ever: the workload has left them.
 	return "", !prior.Reconsider && !slices.ContainsFunc(linux, func(g nodeGroup) bool { return g.Root.Path == prior.Root })
 }
 
 // registeredWith returns a driver that the installed pod has registered, and the root that it did so in.
-func (w *workload) registeredWith(candidates []nodeGroup) (name, root string) {
-	prior := w.options.Prior
+func (e *editor) registeredWith(candidates []nodeGroup) (name, root string) {
+	prior := e.options.Prior
 	if prior.Pod == nil {
 		return "", ""
 	}
@@ -94,7 +94,7 @@ func (w *workload) registeredWith(candidates []nodeGroup) (name, root string) {
 	for _, r := range Registrations(prior.Pod) {
 		var nodes int
 		for _, group := range guessed {
-			if i := slices.IndexFunc(group.Drivers, func(driver string) bool { return w.facts.mayRegister(prior.Pod, r, driver) }); i >= 0 {
+			if i := slices.IndexFunc(group.Drivers, func(driver string) bool { return e.facts.mayRegister(prior.Pod, r, driver) }); i >= 0 {
 				name, nodes = group.Drivers[i], nodes+1
 			}
 		}
@@ -116,15 +116,15 @@ func (f *Facts) mayRegister(pod *corev1.PodSpec, r Registration, driver string) 
 }
 
 // warnOfContradiction speaks up where the workload names a root that its nodes certainly do not have.
-func (w *workload) warnOfContradiction() {
-	if w.options.Root == "" {
+func (e *editor) warnOfContradiction() {
+	if e.options.Root == "" {
 		return
 	}
-	_, candidates := w.kubeletNodes()
-	if others := filter(candidates, func(g nodeGroup) bool { return g.Root.Certain && g.Root.Path != w.options.Root }); len(others) > 0 {
+	_, candidates := e.kubeletNodes()
+	if others := filter(candidates, func(g nodeGroup) bool { return g.Root.Certain && g.Root.Path != e.options.Root }); len(others) > 0 {
 		root := others[0].Root
-		w.plan.warn(KubeletRoot, Field{}, ForeignRoot, fmt.Sprintf("the annotation csi-tailor.io/kubelet-root says %s, but the root is %s (%s); correct or remove the annotation",
-			w.options.Root, root.Path, root.Evidence))
+		e.warn(Field{}, ForeignRoot, fmt.Sprintf("the annotation "+KubeletRootKey+" says %s, but the root is %s (%s); correct or remove the annotation",
+			e.options.Root, root.Path, root.Evidence))
 	}
 }
 

@@ -43,7 +43,7 @@ type driver struct {
 }
 
 const (
-	keepAdvice = `; if you use it, set csi-tailor.io/keep-stock-mounts: "true"`
+	keepAdvice = `; if you use it, set ` + KeepStockMountsKey + `: "true"`
 	mountpoint = "s3.csi.aws.com"
 )
 

@@ -25,6 +25,7 @@ const (
 	StartupProbe   FieldKind = "startupProbe"
 	PostStart      FieldKind = "postStart"
 	PreStop        FieldKind = "preStop"
+	Image          FieldKind = "image"
 
 	NodeSelector FieldKind = "nodeSelector"
 	NodeAffinity FieldKind = "nodeAffinity"
@@ -55,12 +56,10 @@ func (f Field) String() string {
 	if f.Container != "" {
 		prefix = "containers[" + plain(f.Container) + "]."
 	}
-	switch f.Kind {
-	case HostPath:
-		return "volumes[" + plain(f.Name) + "].hostPath.path"
-	case HostPathType:
-		return "volumes[" + plain(f.Name) + "].hostPath.type"
-	case Command, Args, LivenessProbe, ReadinessProbe, StartupProbe, PostStart, PreStop:
+	switch row := f.Kind.row(); {
+	case row.inVolume != nil:
+		return strings.Replace(row.path, "[name]", "["+plain(f.Name)+"]", 1)
+	case row.words != nil:
 		return fmt.Sprintf("%s%s[%d]", prefix, f.Kind, f.Index)
 	}
 	if f.Name == "" {
@@ -78,25 +77,6 @@ func plain(name string) string {
 	return name
 }
 
-// Strings yields every string of a pod that may hold a kubelet path, except
-// mount paths: hostPaths, command lines, variables and working directories.
-func Strings(pod *corev1.PodSpec) iter.Seq2[Field, *string] {
-	return func(yield func(Field, *string) bool) {
-		for _, volume := range pod.Volumes {
-			if volume.HostPath != nil && !yield(Field{Kind: HostPath, Name: volume.Name}, &volume.HostPath.Path) {
-				return
-			}
-		}
-		for container := range Containers(pod) {
-			for _, t := range textsOf(container) {
-				if !yield(t.field, t.value) {
-					return
-				}
-			}
-		}
-	}
-}
-
 // Containers yields a pod's init containers and then its containers.
 func Containers(pod *corev1.PodSpec) iter.Seq[*corev1.Container] {
 	return func(yield func(*corev1.Container) bool) {
@@ -108,54 +88,4 @@ func Containers(pod *corev1.PodSpec) iter.Seq[*corev1.Container] {
 			}
 		}
 	}
-}
-
-// text is one of a container's strings.
-type text struct {
-	field Field
-	value *string
-	// script is set where a shell will interpret the value.
-	script bool
-}
-
-func textsOf(c *corev1.Container) []text {
-	texts := make([]text, 0, len(c.Command)+len(c.Args)+len(c.Env)+1)
-	addWords := func(kind FieldKind, words []string) {
-		for i := range words {
-			texts = append(texts, text{field: Field{Kind: kind, Container: c.Name, Index: i}, value: &words[i]})
-		}
-	}
-	addExec := func(kind FieldKind, action *corev1.ExecAction) {
-		if action != nil {
-			start := len(texts)
-			addWords(kind, action.Command)
-			markScripts(texts[start:])
-		}
-	}
-	addProbe := func(kind FieldKind, probe *corev1.Probe) {
-		if probe != nil {
-			addExec(kind, probe.Exec)
-		}
-	}
-
-	addWords(Command, c.Command)
-	addWords(Args, c.Args)
-	markScripts(texts)
-	seen := make(map[string]int, len(c.Env))
-	for i := range c.Env {
-		name := c.Env[i].Name
-		texts = append(texts, text{field: Field{Kind: Env, Container: c.Name, Name: name, Index: seen[name]}, value: &c.Env[i].Value})
-		seen[name]++
-	}
-	texts = append(texts, text{field: Field{Kind: WorkingDir, Container: c.Name}, value: &c.WorkingDir})
-	addProbe(LivenessProbe, c.LivenessProbe)
-	addProbe(ReadinessProbe, c.ReadinessProbe)
-	addProbe(StartupProbe, c.StartupProbe)
-	if c.Lifecycle != nil && c.Lifecycle.PostStart != nil {
-		addExec(PostStart, c.Lifecycle.PostStart.Exec)
-	}
-	if c.Lifecycle != nil && c.Lifecycle.PreStop != nil {
-		addExec(PreStop, c.Lifecycle.PreStop.Exec)
-	}
-	return texts
 }

@@ -27,7 +27,7 @@ func TestFixtures(t *testing.T) {
 	all, err := filepath.Glob("testdata/*/*")
 	require.NoError(t, err)
 	var found int
-	for _, rule := range rules.All() {
+	for _, rule := range rules.Known() {
 		dirs, err := filepath.Glob(filepath.Join("testdata", string(rule), "*"))
 		require.NoError(t, err)
 		require.NotEmpty(t, dirs, "%s has no fixtures", rule)

@@ -121,7 +121,7 @@ func groupBy(nodes []Node, distinctions []distinction) []nodeGroup {
 			}
 		}
 		for _, taint := range node.Taints {
-			if !passing(taint) {
+			if !isConditionTaint(taint) {
 				id = append(append(id, 0), taint.ToString()...)
 			}
 		}
@@ -136,8 +136,8 @@ func groupBy(nodes []Node, distinctions []distinction) []nodeGroup {
 	return groups
 }
 
-// passing reports whether a taint reflects a node's condition rather than its purpose.
-func passing(taint corev1.Taint) bool {
+// isConditionTaint reports whether a taint reflects a node's condition rather than its purpose.
+func isConditionTaint(taint corev1.Taint) bool {
 	return strings.HasPrefix(taint.Key, "node.kubernetes.io/") ||
 		strings.HasPrefix(taint.Key, "node.cloudprovider.kubernetes.io/") ||
 		strings.HasSuffix(taint.Key, "ClusterAutoscaler")

@@ -17,38 +17,55 @@ import (
 	corev1 "k8s.io/api/core/v1"
 )
 
-func (w *workload) planKubeletRoot() {
-	if isWindows(w.pod) || !touchesKubelet(w.pod) {
+// KubeletRoot is the rule that moves kubelet paths to the real root.
+const KubeletRoot Rule = "kubelet-root"
+
+var kubeletRoot = definition{
+	name: KubeletRoot, byDefault: true, planWorkload: (*editor).planKubeletRoot,
+	summary: "Moves " + StockRoot + " to the nodes' real kubelet root.",
+	cases: func() []Case {
+		cases := []Case{{strings.Join(stayingNames, ", "), "Stay under " + StockRoot}}
+		for _, d := range drivers {
+			if treatment := d.describe(); treatment != "" {
+				cases = append(cases, Case{strings.Join(d.dirs, ", "), treatment})
+			}
+		}
+		return cases
+	},
+}
+
+func (e *editor) planKubeletRoot() {
+	if isWindows(e.pod) || !touchesKubelet(e.pod) {
 		return
 	}
-	prior := w.options.Prior.Root
-	root, r := w.chooseRoot()
+	prior := e.options.Prior.Root
+	root, r := e.chooseRoot()
 	if r == nil {
-		if r = w.moveTo(root, false); r == nil {
-			w.warnOfContradiction()
+		if r = e.moveTo(root, false); r == nil {
+			e.warnOfContradiction()
 			return
 		}
 	}
 	if prior == "" {
-		w.plan.refuse(KubeletRoot, r)
+		e.refuse(r)
 		return
 	}
 	// Refusing would put the stock paths back under a running driver.
-	if w.moveTo(Root{Path: prior, Evidence: "as recorded", Certain: true}, true); w.plan.Root != "" {
+	if e.moveTo(Root{Path: prior, Evidence: "as recorded", Certain: true}, true); e.plan.Root != "" {
 		r.reason += "; the recorded root stays in force"
 	}
-	w.plan.warn(KubeletRoot, r.field, r.cause, r.reason)
+	e.warn(r.field, r.cause, r.reason)
 }
 
 // moveTo applies the move to one root unless it fails its checks and is not forced.
-func (w *workload) moveTo(root Root, force bool) *refusal {
-	if r := foreignRoot(w.pod, root.Path); r != nil && !force {
+func (e *editor) moveTo(root Root, force bool) *refusal {
+	if r := foreignRoot(e.pod, root.Path); r != nil && !force {
 		return r
 	}
 	if root.Path == StockRoot {
 		return nil
 	}
-	m := newMove(w.pod, root, w.options)
+	m := newMove(e.pod, root, e.options)
 	m.run()
 	if r := m.check(); r != nil && !force {
 		return r
@@ -57,13 +74,13 @@ func (w *workload) moveTo(root Root, force bool) *refusal {
 		return nil
 	}
 	if len(m.plan.Edits) > 0 {
-		w.pod, w.plan.Root = m.after, root.Path
+		e.pod, e.plan.Root = m.pod, root.Path
 		if !root.Certain {
-			w.plan.warn(KubeletRoot, Field{}, RootUncertain, fmt.Sprintf("%s is assumed (%s); %s", root.Path, root.Evidence, howToConfirm))
+			e.warn(Field{}, RootUncertain, fmt.Sprintf("%s is assumed (%s); %s", root.Path, root.Evidence, howToConfirm))
 		}
 	}
-	w.plan.Edits = append(w.plan.Edits, m.plan.Edits...)
-	w.plan.Notices = append(w.plan.Notices, m.plan.Notices...)
+	e.plan.Edits = append(e.plan.Edits, m.plan.Edits...)
+	e.plan.Notices = append(e.plan.Notices, m.plan.Notices...)
 	return nil
 }
 

@@ -11,27 +11,26 @@ import (
 
 // move rewrites a copy of a pod for one root.
 type move struct {
-	before, after *corev1.PodSpec
+	editor
+	before *corev1.PodSpec
 	// hostPaths holds the clean paths of before's hostPath volumes, by name.
 	hostPaths map[string]string
 	root      string
 	reason    string
-	options   WorkloadOptions
 	isDriver  bool
 	driver    driver
 	// shortened names the volumes whose registration directory was replaced.
 	shortened []string
 	// defect is the first reason found to distrust the result.
 	defect *refusal
-	plan   Plan
 }
 
 func newMove(pod *corev1.PodSpec, root Root, options WorkloadOptions) *move {
 	m := &move{
-		before: pod, after: pod.DeepCopy(), hostPaths: hostPathsOf(pod), root: root.Path,
+		editor: editor{rule: KubeletRoot, pod: pod.DeepCopy(), options: options}, before: pod, hostPaths: hostPathsOf(pod), root: root.Path,
 		reason: fmt.Sprintf("the kubelet's root is %s (%s)", root.Path, root.Evidence),
 	}
-	m.options, m.isDriver, m.driver = options, IsDriver(pod), driverOf(pod)
+	m.isDriver, m.driver = IsDriver(pod), driverOf(pod)
 	return m
 }
 
@@ -56,12 +55,12 @@ func hostPathsOf(pod *corev1.PodSpec) map[string]string {
 }
 
 func (m *move) run() {
-	for _, volume := range m.after.Volumes {
+	for _, volume := range m.pod.Volumes {
 		if volume.HostPath != nil {
 			m.set(Field{Kind: HostPath, Name: volume.Name}, &volume.HostPath.Path, m.moved(volume.HostPath.Path, []string{""}))
 		}
 	}
-	for c := range Containers(m.after) {
+	for c := range Containers(m.pod) {
 		m.moveContainer(c)
 	}
 	m.shortenRegistrations()
@@ -74,10 +73,7 @@ func (m *move) run() {
 }
 
 func (m *move) set(field Field, value *string, to string) {
-	if *value != to {
-		m.plan.Edits = append(m.plan.Edits, Edit{Rule: KubeletRoot, Field: field, From: *value, To: to, Reason: m.reason})
-		*value = to
-	}
+	m.swap(field, value, to, Swap{StockRoot, m.root}, m.reason)
 }
 
 func (m *move) distrust(r *refusal) {
@@ -146,29 +142,25 @@ func (m *move) moveContainer(c *corev1.Container) {
 			switch {
 			case !followsRoot(found.path):
 				if underMovedMount(found) {
-					m.plan.warn(KubeletRoot, t.field, Advice, quote(found.path)+" does not follow the root, but the mount that held it does; give it a hostPath volume of its own")
+					m.warn(t.field, Advice, quote(found.path)+" does not follow the root, but the mount that held it does; give it a hostPath volume of its own")
 				}
 			case movable(found, prefixes) && (!t.script || underMovedMount(found)):
 				chosen = append(chosen, found)
 			case t.script:
-				m.plan.warn(KubeletRoot, t.field, Advice, "the script's "+quote(found.prefix+found.path)+" stays, since no moved mount holds it; change it by hand if it means the kubelet's directory")
+				m.warn(t.field, Advice, "the script's "+quote(found.prefix+found.path)+" stays, since no moved mount holds it; change it by hand if it means the kubelet's directory")
 			default:
-				m.plan.warn(KubeletRoot, t.field, Advice, quote(found.prefix+found.path)+" stays, since no mount shows that it is the kubelet's directory; change it by hand if it is")
+				m.warn(t.field, Advice, quote(found.prefix+found.path)+" stays, since no mount shows that it is the kubelet's directory; change it by hand if it is")
 			}
 		}
 		m.set(t.field, t.value, replaceMentions(*t.value, chosen, m.root))
 	}
 
 	if len(c.EnvFrom) > 0 && len(movedMounts) > 0 && !keepStock {
-		m.plan.warn(KubeletRoot, Field{Kind: Env, Container: c.Name}, Advice,
-			"envFrom may hide a stock path that no longer has a mount; if so, set csi-tailor.io/keep-stock-mounts: \"true\"")
+		m.warn(Field{Kind: Env, Container: c.Name}, Advice,
+			"envFrom may hide a stock path that no longer has a mount; if so, set "+KeepStockMountsKey+": \"true\"")
 	}
 	if name := m.driver.rootEnv; name != "" && m.driver.needsRootEnv(c, m.root) && !hasEnv(c, name) {
-		c.Env = append(c.Env, corev1.EnvVar{Name: name, Value: m.root})
-		m.plan.Edits = append(m.plan.Edits, Edit{
-			Rule: KubeletRoot, Field: Field{Kind: Env, Container: c.Name, Name: name}, To: m.root,
-			Reason: "this driver takes the root from this variable",
-		})
+		m.addEnv(c, name, m.root, "this driver takes the root from this variable")
 	}
 }
 
@@ -193,7 +185,7 @@ func (m *move) moveMounts(c *corev1.Container, prefixes []string, keepStock bool
 		case keepStock:
 			mount.MountPath = to
 			c.VolumeMounts = append(c.VolumeMounts, *mount.DeepCopy())
-			m.plan.Edits = append(m.plan.Edits, Edit{Rule: KubeletRoot, Field: field, To: to, Reason: m.reason + ", and the stock mount is kept"})
+			m.note(Edit{Field: field, To: to, Swapped: Swap{StockRoot, m.root}, Reason: m.reason + ", and the stock mount is kept"})
 		default:
 			m.set(field, &c.VolumeMounts[i].MountPath, to)
 		}

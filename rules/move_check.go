@@ -20,8 +20,8 @@ func (m *move) check() *refusal {
 	if r := cmp.Or(m.checkDriver(), m.checkProgram()); r != nil {
 		return r
 	}
-	hostPaths := hostPathsOf(m.after)
-	after := slices.Collect(Containers(m.after))
+	hostPaths := hostPathsOf(m.pod)
+	after := slices.Collect(Containers(m.pod))
 	for i, c := range slices.Collect(Containers(m.before)) {
 		sightBefore, sightAfter := sightOf(c, m.hostPaths), sightOf(after[i], hostPaths)
 		if r := m.checkMounts(c, after[i], sightBefore, sightAfter); r != nil {
@@ -188,7 +188,7 @@ func (m *move) checkTexts(before, after *corev1.Container, sightBefore, sightAft
 			continue
 		}
 		if flaw := flawIn(t, was); flaw != "" && t.script {
-			m.plan.warn(KubeletRoot, t.field, Advice, "the script "+flaw)
+			m.warn(t.field, Advice, "the script "+flaw)
 		} else if flaw != "" {
 			return unsafe(t.field, flaw)
 		}

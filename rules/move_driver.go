@@ -31,7 +31,7 @@ func (m *move) warnOfBuiltInPaths() {
 	if d.builtIn == "" || d.keepingHelps && m.options.KeepStockMounts {
 		return
 	}
-	for c := range Containers(m.after) {
+	for c := range Containers(m.pod) {
 		if d.builtInOverride == "" {
 			break
 		}
@@ -39,7 +39,7 @@ func (m *move) warnOfBuiltInPaths() {
 			return
 		}
 	}
-	m.plan.warn(KubeletRoot, Field{}, Advice, d.builtIn)
+	m.warn(Field{}, Advice, d.builtIn)
 }
 
 // warnOfOldMountpoint knows the versions of Mountpoint S3 that dial each pod's socket under the root itself.
@@ -48,7 +48,7 @@ func (m *move) warnOfOldMountpoint() {
 	if !slices.Contains(m.driver.dirs, mountpoint) || len(m.root) <= longestRoot {
 		return
 	}
-	for c := range Containers(m.after) {
+	for c := range Containers(m.pod) {
 		if !hasEnv(c, variable) || m.driver.translatesIn(c) {
 			continue
 		}
@@ -57,7 +57,7 @@ func (m *move) warnOfOldMountpoint() {
 		if hasEnv(c, "MOUNTPOINT_NAMESPACE") {
 			cause = SocketTooLong
 		}
-		m.plan.warn(KubeletRoot, Field{Kind: Env, Container: c.Name, Name: variable}, cause, fmt.Sprintf(
+		m.warn(Field{Kind: Env, Container: c.Name, Name: variable}, cause, fmt.Sprintf(
 			"Mountpoint 2.0.0 to 2.4.1 fails every mount under a root of more than %d bytes, and %s has %d; upgrade it to 2.5.0 or later", longestRoot, m.root, len(m.root)))
 	}
 }
@@ -66,7 +66,23 @@ func (m *move) warnOfOldMountpoint() {
 func (m *move) warnOfK0sCertificates() {
 	for _, volume := range m.before.Volumes {
 		if strings.HasSuffix(m.root, "/k0s/kubelet") && within(m.hostPaths[volume.Name], StockRoot+"/pki") {
-			m.plan.warn(KubeletRoot, Field{Kind: HostPath, Name: volume.Name}, Advice, "pki stays, since it does not follow --root-dir, but k0s keeps it in "+m.root+"/pki; write that path instead")
+			m.warn(Field{Kind: HostPath, Name: volume.Name}, Advice, "pki stays, since it does not follow --root-dir, but k0s keeps it in "+m.root+"/pki; write that path instead")
 		}
 	}
+}
+
+func (d driver) describe() string {
+	switch {
+	case d.rootEnv != "":
+		return "Gets " + d.rootEnv + " set to the root"
+	case d.translatorEnv != "":
+		return "Keeps its mount paths and " + strings.Join(d.containerSideEnv, ", ") + ". Warns of versions 2.0.0 to 2.4.1, which fail under a long root"
+	case d.keepStockMounts:
+		return "Keeps its stock mounts too"
+	case d.refusal != "":
+		return "Refused: " + fmt.Sprintf(d.refusal, "the root")
+	case d.builtIn != "":
+		return "Warns: " + d.builtIn
+	}
+	return ""
 }

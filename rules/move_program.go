@@ -79,7 +79,7 @@ func (m *move) losesDevicePlugins(c *corev1.Container) (field Field, reason stri
 		if host, _ := source(mount, m.hostPaths); host == StockRoot && strings.HasSuffix(seenAt, devicePlugins) && holder.MountPath == mount.MountPath {
 			return Field{Kind: VolumeMount, Container: c.Name, Name: mount.MountPath}, fmt.Sprintf(
 				"device-plugins does not move to %s, so this program would lose it; give it a hostPath volume of its own, "+
-					`or, if the program does not need it, set csi-tailor.io/keep-stock-mounts: "true"`, m.root), true
+					`or, if the program does not need it, set `+KeepStockMountsKey+`: "true"`, m.root), true
 		}
 	}
 	return Field{}, "", false
@@ -103,13 +103,13 @@ func (m *move) warnOfProgram() {
 			if m.keepsStockMounts(c) || !m.fallsBackOnDevicePlugins(c) {
 				reason = "if this program has its socket's path built in, the kubelet can dial it only where " + StockRoot + " links to the root"
 			}
-			m.plan.warn(KubeletRoot, Field{Kind: VolumeMount, Container: c.Name, Name: mount.MountPath}, Advice, reason)
+			m.warn(Field{Kind: VolumeMount, Container: c.Name, Name: mount.MountPath}, Advice, reason)
 		}
 		if field, _, loses := m.losesDevicePlugins(c); loses {
-			m.plan.warn(KubeletRoot, field, Advice, "device-plugins does not move, and can no longer be reached through this mount")
+			m.warn(field, Advice, "device-plugins does not move, and can no longer be reached through this mount")
 		}
 		if flag := m.missingFlag(c); flag != "" {
-			m.plan.warn(KubeletRoot, Field{}, Advice, "the mounts have moved, but that is not all"+flag)
+			m.warn(Field{}, Advice, "the mounts have moved, but that is not all"+flag)
 		}
 	}
 }

@@ -32,7 +32,7 @@ func selectedBy(pod *corev1.PodSpec, groups []nodeGroup) []nodeGroup {
 // blockingTaint returns a lasting taint that keeps the pod off a node.
 func blockingTaint(pod *corev1.PodSpec, node Node) (corev1.Taint, bool) {
 	for _, taint := range node.Taints {
-		if taint.Effect != corev1.TaintEffectPreferNoSchedule && !passing(taint) && !tolerates(pod.Tolerations, taint) {
+		if taint.Effect != corev1.TaintEffectPreferNoSchedule && !isConditionTaint(taint) && !tolerates(pod.Tolerations, taint) {
 			return taint, true
 		}
 	}

@@ -9,27 +9,6 @@ import (
 	"strconv"
 )
 
-// Rule is the stable name of a rule.
-type Rule string
-
-// The rules, in the order in which they run.
-const (
-	RoleSelector   Rule = "role-selector"
-	RoleToleration Rule = "role-toleration"
-	KubeletRoot    Rule = "kubelet-root"
-	Provisioner    Rule = "provisioner"
-)
-
-// All returns every rule, in the order in which they run.
-func All() []Rule {
-	return []Rule{RoleSelector, RoleToleration, KubeletRoot, Provisioner}
-}
-
-// selected reports whether a list of rules, where nil means all, includes r.
-func (r Rule) selected(only []Rule) bool {
-	return only == nil || slices.Contains(only, r)
-}
-
 // Plan explains a decision. A rule that refuses contributes no edit.
 type Plan struct {
 	Edits   []Edit
@@ -46,7 +25,12 @@ type Edit struct {
 	// field is added, and both are empty for lists.
 	From, To string
 	Reason   string
+	// Swapped is set where To differs from From only in that text.
+	Swapped Swap
 }
+
+// Swap is a text that gave way to another within a string.
+type Swap struct{ From, To string }
 
 // Notice is something that the object's owner should know.
 type Notice struct {

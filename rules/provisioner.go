@@ -7,6 +7,7 @@ package rules
 // Fields: provisioner, parameters, allowedTopologies.
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -17,6 +18,23 @@ import (
 	"k8s.io/apimachinery/pkg/util/version"
 	"k8s.io/csi-translation-lib/plugins"
 )
+
+// Provisioner is the rule that replaces in-tree provisioners.
+const Provisioner Rule = "provisioner"
+
+var provisioner = definition{
+	name: Provisioner, byDefault: true,
+	summary: "Replaces a new StorageClass's in-tree provisioner with its CSI driver.",
+	cases: func() (cases []Case) {
+		for _, t := range targets {
+			cases = append(cases, Case{t.inTree, fmt.Sprintf("Becomes %s, with %s", t.driver, cmp.Or(strings.Join(t.keys, ", "), "any parameter"))})
+		}
+		for _, name := range slices.Sorted(maps.Keys(removedPlugins)) {
+			cases = append(cases, Case{name, "Refused: it " + removedPlugins[name].when})
+		}
+		return cases
+	},
+}
 
 // ClassOptions adjusts PlanClass. The zero value picks the usual driver.
 type ClassOptions struct {
@@ -78,7 +96,7 @@ func (t *translation) run(options ClassOptions) *refusal {
 	if options.Driver != "" {
 		i := slices.IndexFunc(candidates, func(c target) bool { return c.driver == options.Driver })
 		if i < 0 {
-			return unsafe(field, fmt.Sprintf("csi-tailor.io/provisioner names %s, which cannot replace %s; use %s or remove it",
+			return unsafe(field, fmt.Sprintf(ProvisionerKey+" names %s, which cannot replace %s; use %s or remove it",
 				quote(options.Driver), t.from.Provisioner, candidates[len(candidates)-1].driver))
 		}
 		t.target = candidates[i]
@@ -95,7 +113,7 @@ func (t *translation) run(options ClassOptions) *refusal {
 	case t.installed(t.target.driver):
 	case options.Driver == "" && t.target.driver == plugins.AWSEBSDriverName && t.installed(autoModeDriver):
 		return &refusal{field, DriverMissing, fmt.Sprintf("the only EBS driver here is EKS Auto Mode's, which never serves in-tree classes; "+
-			"to use it, set csi-tailor.io/provisioner: %s", autoModeDriver)}
+			"to use it, set "+ProvisionerKey+": %s", autoModeDriver)}
 	case t.inTreeMayServe():
 		return &refusal{field, Advice, fmt.Sprintf("%s is not known to be installed, and before Kubernetes %s the in-tree plugin may still serve this class; "+
 			"install the driver first", t.target.driver, t.target.locked)}

@@ -16,23 +16,34 @@ import (
 // maxTerms bounds the affinity that a rewrite makes: spellings multiply terms.
 const maxTerms = 128
 
-func (w *workload) planRoleSelector() {
-	field, required := requiredRoleField(w.pod)
+// RoleSelector is the rule that makes a required role match on any distro.
+const RoleSelector Rule = "role-selector"
+
+var roleSelector = definition{
+	name: RoleSelector, byDefault: true, planWorkload: (*editor).planRoleSelector,
+	summary: "Turns a required node role into Exists affinity, in the cluster's own spelling.",
+	cases: func() []Case {
+		return []Case{{"control-plane", strings.Join(controlPlane.keys, ", ")}, {"worker", strings.Join(worker.keys, ", ")}}
+	},
+}
+
+func (e *editor) planRoleSelector() {
+	field, required := requiredRoleField(e.pod)
 	if !required {
 		return
 	}
-	if r := w.rewriteRoles(); r != nil {
-		w.plan.refuse(RoleSelector, r)
+	if r := e.rewriteRoles(); r != nil {
+		e.refuse(r)
 	}
-	w.warnOfPlacement(NoNode, field)
+	e.warnOfPlacement(NoNode, field)
 }
 
-func (w *workload) rewriteRoles() *refusal {
-	selected := filter(slices.Sorted(maps.Keys(w.pod.NodeSelector)), func(key string) bool {
-		return meansRole(key, w.pod.NodeSelector[key])
+func (e *editor) rewriteRoles() *refusal {
+	selected := filter(slices.Sorted(maps.Keys(e.pod.NodeSelector)), func(key string) bool {
+		return meansRole(key, e.pod.NodeSelector[key])
 	})
-	before := requiredTerms(w.pod)
-	after, r := w.widenTerms(before, selected)
+	before := requiredTerms(e.pod)
+	after, r := e.widenTerms(before, selected)
 	if r != nil {
 		return r
 	}
@@ -40,38 +51,38 @@ func (w *workload) rewriteRoles() *refusal {
 		return nil
 	}
 
-	pod := *w.pod
+	pod := *e.pod
 	pod.NodeSelector = maps.Clone(pod.NodeSelector)
 	maps.DeleteFunc(pod.NodeSelector, func(key, _ string) bool { return slices.Contains(selected, key) })
 	if len(pod.NodeSelector) == 0 && len(selected) > 0 {
 		pod.NodeSelector = nil
 	}
 	pod.Affinity = withRequiredTerms(pod.Affinity, after)
-	if len(selected) == 0 && !hasRoleValues(before) && w.alreadySelects(&pod) {
+	if len(selected) == 0 && !hasRoleValues(before) && e.alreadySelects(&pod) {
 		return nil
 	}
 
 	for _, key := range selected {
-		w.plan.Edits = append(w.plan.Edits, Edit{
-			Rule: RoleSelector, Field: Field{Kind: NodeSelector, Name: key}, From: w.pod.NodeSelector[key],
+		e.note(Edit{
+			Field: Field{Kind: NodeSelector, Name: key}, From: e.pod.NodeSelector[key],
 			Reason: "distros differ on a role label's key and value, so node affinity replaces it",
 		})
 	}
-	w.plan.Edits = append(w.plan.Edits, Edit{
-		Rule: RoleSelector, Field: Field{Kind: NodeAffinity},
+	e.note(Edit{
+		Field:  Field{Kind: NodeAffinity},
 		Reason: "requires the role by Exists: " + describeRoles(after),
 	})
-	*w.pod = pod
+	*e.pod = pod
 	return nil
 }
 
 // alreadySelects reports whether widening would gain no node.
-func (w *workload) alreadySelects(widened *corev1.PodSpec) bool {
-	now := len(selectedBy(w.pod, w.groups))
-	return now > 0 && now == len(selectedBy(widened, w.groups))
+func (e *editor) alreadySelects(widened *corev1.PodSpec) bool {
+	now := len(selectedBy(e.pod, e.groups))
+	return now > 0 && now == len(selectedBy(widened, e.groups))
 }
 
-func (w *workload) widenTerms(terms []corev1.NodeSelectorTerm, selected []string) ([]corev1.NodeSelectorTerm, *refusal) {
+func (e *editor) widenTerms(terms []corev1.NodeSelectorTerm, selected []string) ([]corev1.NodeSelectorTerm, *refusal) {
 	if len(terms) == 0 && len(selected) == 0 {
 		return terms, nil
 	}
@@ -85,7 +96,7 @@ func (w *workload) widenTerms(terms []corev1.NodeSelectorTerm, selected []string
 		alternatives := []corev1.NodeSelectorTerm{term}
 		// An empty term matches no node; an expression would make it match some.
 		if unconstrained || len(term.MatchExpressions)+len(term.MatchFields) > 0 {
-			alternatives = w.widenTerm(term, selected)
+			alternatives = e.widenTerm(term, selected)
 		}
 		for _, alternative := range alternatives {
 			if id := termID(alternative); !seen[id] {
@@ -101,29 +112,29 @@ func (w *workload) widenTerms(terms []corev1.NodeSelectorTerm, selected []string
 }
 
 // widenTerm returns one term for each spelling of the roles that a term requires.
-func (w *workload) widenTerm(term corev1.NodeSelectorTerm, selected []string) []corev1.NodeSelectorTerm {
+func (e *editor) widenTerm(term corev1.NodeSelectorTerm, selected []string) []corev1.NodeSelectorTerm {
 	required := slices.Clone(term.MatchExpressions)
 	for _, key := range selected {
 		required = append(required, exists(key))
 	}
 	var expressions []corev1.NodeSelectorRequirement
 	named, slot, seen := map[*role][]string{}, map[*role]int{}, map[string]bool{}
-	for _, e := range required {
-		if !requiresRole(e) {
-			expressions = append(expressions, e)
+	for _, requirement := range required {
+		if !requiresRole(requirement) {
+			expressions = append(expressions, requirement)
 			continue
 		}
-		if seen[e.Key] {
+		if seen[requirement.Key] {
 			continue
 		}
-		seen[e.Key] = true
-		if r := roleOf(e.Key); r != nil {
-			if named[r] = append(named[r], e.Key); len(named[r]) > 1 {
+		seen[requirement.Key] = true
+		if r := roleOf(requirement.Key); r != nil {
+			if named[r] = append(named[r], requirement.Key); len(named[r]) > 1 {
 				continue
 			}
 			slot[r] = len(expressions)
 		}
-		expressions = append(expressions, exists(e.Key))
+		expressions = append(expressions, exists(requirement.Key))
 	}
 
 	terms := []corev1.NodeSelectorTerm{{MatchExpressions: expressions, MatchFields: term.MatchFields}}
@@ -133,7 +144,7 @@ func (w *workload) widenTerm(term corev1.NodeSelectorTerm, selected []string) []
 		}
 		var product []corev1.NodeSelectorTerm
 		for _, t := range terms {
-			for _, key := range w.acceptedKeys(r, named[r]) {
+			for _, key := range e.acceptedKeys(r, named[r]) {
 				spelled := t.DeepCopy()
 				spelled.MatchExpressions[slot[r]] = exists(key)
 				product = append(product, *spelled)
@@ -144,9 +155,9 @@ func (w *workload) widenTerm(term corev1.NodeSelectorTerm, selected []string) []
 	for i := range terms {
 		// A spelling may be one that the term requires anyway.
 		clear(seen)
-		terms[i].MatchExpressions = filter(terms[i].MatchExpressions, func(e corev1.NodeSelectorRequirement) bool {
-			repeated := requiresRole(e) && seen[e.Key]
-			seen[e.Key] = seen[e.Key] || requiresRole(e)
+		terms[i].MatchExpressions = filter(terms[i].MatchExpressions, func(requirement corev1.NodeSelectorRequirement) bool {
+			repeated := requiresRole(requirement) && seen[requirement.Key]
+			seen[requirement.Key] = seen[requirement.Key] || requiresRole(requirement)
 			return !repeated
 		})
 	}
@@ -154,14 +165,14 @@ func (w *workload) widenTerm(term corev1.NodeSelectorTerm, selected []string) []
 }
 
 // acceptedKeys returns the labels of which any one gives a node the role.
-func (w *workload) acceptedKeys(r *role, named []string) []string {
-	if len(named) > 1 && !allMicroK8s(w.groups) {
+func (e *editor) acceptedKeys(r *role, named []string) []string {
+	if len(named) > 1 && !allMicroK8s(e.groups) {
 		// Alone, a label that kubelets give themselves would open the role to any node.
 		named = filter(named, func(key string) bool { return !isMicroK8sKey(key) })
 	}
-	keys := slices.Concat(named, r.spellings(w.groups))
-	if !slices.ContainsFunc(w.groups, func(g nodeGroup) bool { return r.heldBy(g, r.keys) }) {
-		keys = append(keys, w.options.Prior.RoleKeys...)
+	keys := slices.Concat(named, r.spellings(e.groups))
+	if !slices.ContainsFunc(e.groups, func(g nodeGroup) bool { return r.heldBy(g, r.keys) }) {
+		keys = append(keys, e.options.Prior.RoleKeys...)
 	}
 	return filter(r.keys, func(key string) bool { return slices.Contains(keys, key) })
 }
@@ -184,8 +195,8 @@ func exists(key string) corev1.NodeSelectorRequirement {
 
 func hasRoleValues(terms []corev1.NodeSelectorTerm) bool {
 	return slices.ContainsFunc(terms, func(term corev1.NodeSelectorTerm) bool {
-		return slices.ContainsFunc(term.MatchExpressions, func(e corev1.NodeSelectorRequirement) bool {
-			return requiresRole(e) && e.Operator == corev1.NodeSelectorOpIn
+		return slices.ContainsFunc(term.MatchExpressions, func(requirement corev1.NodeSelectorRequirement) bool {
+			return requiresRole(requirement) && requirement.Operator == corev1.NodeSelectorOpIn
 		})
 	})
 }
@@ -220,8 +231,8 @@ func withRequiredTerms(affinity *corev1.Affinity, terms []corev1.NodeSelectorTer
 func describeRoles(terms []corev1.NodeSelectorTerm) string {
 	var names []string
 	for _, term := range terms {
-		for _, e := range filter(term.MatchExpressions, requiresRole) {
-			names = append(names, plain(strings.TrimPrefix(e.Key, rolePrefix)))
+		for _, requirement := range filter(term.MatchExpressions, requiresRole) {
+			names = append(names, plain(strings.TrimPrefix(requirement.Key, rolePrefix)))
 		}
 	}
 	slices.Sort(names)

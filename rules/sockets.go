@@ -84,13 +84,13 @@ func pluginDirName(p string) string {
 
 // shortenRegistrations never refuses, because the driver's name is an estimate.
 func (m *move) shortenRegistrations() {
-	for _, r := range Registrations(m.after) {
+	for _, r := range Registrations(m.pod) {
 		if len(r.Socket) <= MaxSocketPath || slices.Contains(m.shortened, r.mount.Name) {
 			continue
 		}
 		length := len(r.Socket) - m.shorten(r)
 		if length > MaxSocketPath {
-			m.plan.warn(KubeletRoot, Field{Kind: HostPath, Name: r.mount.Name}, SocketTooLong, fmt.Sprintf(
+			m.warn(Field{Kind: HostPath, Name: r.mount.Name}, SocketTooLong, fmt.Sprintf(
 				"if the driver is called %s, its registration socket has %d bytes, and Linux allows %d; use a shorter name or kubelet root",
 				quote(r.Driver), length, MaxSocketPath))
 		}
@@ -101,8 +101,8 @@ func (m *move) shortenRegistrations() {
 // plugins_registry itself would be shorter still, but on a node that has run
 // the long layout, the old directory may have the very name of the socket.
 func (m *move) shorten(r Registration) int {
-	i := slices.IndexFunc(m.after.Volumes, func(v corev1.Volume) bool { return v.Name == r.mount.Name && v.HostPath != nil })
-	volume := m.after.Volumes[i].HostPath
+	i := slices.IndexFunc(m.pod.Volumes, func(v corev1.Volume) bool { return v.Name == r.mount.Name && v.HostPath != nil })
+	volume := m.pod.Volumes[i].HostPath
 	long := path.Clean(volume.Path)
 	name, inRegistry := below(long, m.root+"/"+registryDir)
 	digest := sha256.Sum256([]byte(name))
@@ -112,44 +112,37 @@ func (m *move) shorten(r Registration) int {
 	}
 
 	field := Field{Kind: HostPath, Name: r.mount.Name}
-	edit := Edit{Rule: KubeletRoot, Field: field, From: m.before.Volumes[i].HostPath.Path, To: short, Reason: fmt.Sprintf(
-		"the registration socket would have %d bytes under %s, and Linux allows %d", len(r.Socket), m.root, MaxSocketPath)}
-	m.plan.Edits = append(slices.DeleteFunc(m.plan.Edits, func(e Edit) bool { return e.Field == field }), edit)
-	volume.Path = short
-	if was := ptr.Deref(volume.Type, corev1.HostPathUnset); was != corev1.HostPathDirectoryOrCreate {
-		volume.Type = new(corev1.HostPathDirectoryOrCreate)
-		m.plan.Edits = append(m.plan.Edits, Edit{
-			Rule: KubeletRoot, Field: Field{Kind: HostPathType, Name: r.mount.Name}, From: string(was), To: string(*volume.Type),
-			Reason: "the short registration directory must be created",
-		})
-	}
+	m.plan.Edits = slices.DeleteFunc(m.plan.Edits, func(e Edit) bool { return e.Field == field })
+	volume.Path, volume.Type = m.before.Volumes[i].HostPath.Path, new(ptr.Deref(volume.Type, corev1.HostPathUnset))
+	m.replace(field, &volume.Path, short, fmt.Sprintf("the registration socket would have %d bytes under %s, and Linux allows %d", len(r.Socket), m.root, MaxSocketPath))
+	m.replace(Field{Kind: HostPathType, Name: r.mount.Name}, (*string)(volume.Type), string(corev1.HostPathDirectoryOrCreate), "the short registration directory must be created")
 	m.shortened = append(m.shortened, r.mount.Name)
 	return len(long) - len(short)
 }
 
 // usedElsewhere reports whether anything but one volume names a directory.
 func (m *move) usedElsewhere(volume, dir string) bool {
-	for field, value := range Strings(m.after) {
+	for field, value := range Strings(m.pod) {
 		if field != (Field{Kind: HostPath, Name: volume}) && strings.Contains(*value, dir) {
 			return true
 		}
 	}
-	return slices.ContainsFunc(Registrations(m.after), func(r Registration) bool { return within(r.Endpoint, dir) })
+	return slices.ContainsFunc(Registrations(m.pod), func(r Registration) bool { return within(r.Endpoint, dir) })
 }
 
 // checkSockets refuses the sockets whose length is known exactly.
 func (m *move) checkSockets() *refusal {
-	for _, r := range Registrations(m.after) {
+	for _, r := range Registrations(m.pod) {
 		switch endpoint := path.Clean(r.Endpoint); {
 		case followsRoot(endpoint) && !within(endpoint, m.root):
 			return unsafe(r.field, "a script holds the registration path, which must move too; pass it as an argument or a variable")
 		case len(r.Endpoint) > MaxSocketPath && !strings.Contains(endpoint, "$"):
 			return m.socketTooLong(r.field, r.Endpoint)
 		case strings.HasPrefix(endpoint, "$") && len(m.plan.Edits) > 0:
-			m.plan.warn(KubeletRoot, r.field, Advice, "the registration path comes from outside the manifest; make sure that it is under "+m.root)
+			m.warn(r.field, Advice, "the registration path comes from outside the manifest; make sure that it is under "+m.root)
 		}
 	}
-	for c := range Containers(m.after) {
+	for c := range Containers(m.pod) {
 		vars := variablesOf(c)
 		for _, t := range textsOf(c) {
 			if socket := m.longSocket(vars.expand(*t.value)); socket != "" {

@@ -4,9 +4,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 )
 
-// WorkloadOptions adjusts PlanWorkload. The zero value runs every rule.
+// WorkloadOptions adjusts PlanWorkload. The zero value runs the default rules.
 type WorkloadOptions struct {
-	// Rules limits the rules that run. Nil means all.
+	// Rules limits the rules that run. Nil means the default ones.
 	Rules []Rule
 	// Root overrides the nodes' kubelet root. It must pass ValidateRoot.
 	Root string
@@ -38,32 +38,19 @@ type Prior struct {
 
 // PlanWorkload returns the pod as it should run on this cluster, and why.
 func PlanWorkload(pod *corev1.PodSpec, facts *Facts, options WorkloadOptions) (*corev1.PodSpec, Plan) {
-	w := &workload{pod: pod.DeepCopy(), options: options, facts: facts, groups: facts.groupsFor(pod)}
-	// Roles come first: they decide the nodes whose root counts.
-	if RoleSelector.selected(options.Rules) {
-		w.planRoleSelector()
+	e := &editor{pod: pod.DeepCopy(), options: options, facts: facts, groups: facts.groupsFor(pod)}
+	for _, d := range definitions {
+		if d.planWorkload != nil && d.name.selected(options.Rules) {
+			e.rule = d.name
+			d.planWorkload(e)
+		}
 	}
-	if RoleToleration.selected(options.Rules) {
-		w.planRoleToleration()
-	}
-	if KubeletRoot.selected(options.Rules) {
-		w.planKubeletRoot()
-	}
-	return w.pod, w.plan
+	return e.pod, e.plan
 }
 
-// workload is a pod on its way through the rules.
-type workload struct {
-	pod     *corev1.PodSpec
-	options WorkloadOptions
-	groups  []nodeGroup
-	facts   *Facts
-	plan    Plan
-}
-
-func (w *workload) warnOfPlacement(cause Cause, written Field) {
-	if problem, blocked := CheckPlacement(w.pod, w.facts); blocked && problem.Cause == cause {
+func (e *editor) warnOfPlacement(cause Cause, written Field) {
+	if problem, blocked := CheckPlacement(e.pod, e.facts); blocked && problem.Cause == cause {
 		problem.Field = written
-		w.plan.Notices = append(w.plan.Notices, problem)
+		e.plan.Notices = append(e.plan.Notices, problem)
 	}
 }

@@ -28,13 +28,15 @@ const (
 	maxTimeout = 30 * time.Second
 )
 
-// turns bound the memory that large requests and decisions take together.
+// memoryLimits bound the memory that large requests and decisions take together.
 // A decision waits for nothing and is over in a millisecond, so two at once are enough.
-type turns struct {
+type memoryLimits struct {
 	bodyBytes, decisions *semaphore.Weighted
 }
 
-func newTurns() turns { return turns{semaphore.NewWeighted(maxRequestSize), semaphore.NewWeighted(2)} }
+func newMemoryLimits() memoryLimits {
+	return memoryLimits{semaphore.NewWeighted(maxRequestSize), semaphore.NewWeighted(2)}
+}
 
 // acquire takes room until it is released or the context ends, so that a request
 // that never finishes holds up the others no longer than its own deadline.
@@ -58,10 +60,10 @@ func timeoutOf(r *http.Request) time.Duration {
 	return maxTimeout
 }
 
-// endpoint replaces admission.Webhook's ServeHTTP, which scans each body four times and takes no turns.
+// endpoint replaces admission.Webhook's ServeHTTP, which scans each body four times and bounds no memory.
 type endpoint struct {
 	*admission.Webhook
-	turns
+	memoryLimits
 	mode tailor.Mode
 }
 

@@ -30,7 +30,7 @@ type Options struct {
 // MutatingWebhookConfiguration sends each object to at most one.
 func Handlers(options Options) map[string]http.Handler {
 	registerMetrics()
-	handlers, shared := map[string]http.Handler{}, newTurns()
+	handlers, shared := map[string]http.Handler{}, newMemoryLimits()
 	for path, e := range map[string]entry{
 		"/mutate/enforce":           {enforces: true},
 		"/mutate/audit":             {},
@@ -126,7 +126,7 @@ func (e entry) unreadable(r *review, err error) error {
 	switch {
 	case tailored && e.enforces:
 		if r.mode = tailor.Enforce; tooLarge {
-			return fmt.Errorf("%w, or 'kubectl replace' it with its original manifest and %s: %s", err, tailor.ModeKey, tailor.Disabled)
+			return fmt.Errorf("%w, or 'kubectl replace' it with its original manifest and %s: %s", err, rules.ModeKey, tailor.Disabled)
 		}
 	case tooLarge:
 		r.decision.Plan.Notices = []rules.Notice{{Cause: rules.Unsafe, Refused: true, Reason: "stored as sent: " + err.Error()}}
@@ -147,9 +147,9 @@ func (e entry) chooseMode(r *review, write tailor.Request) {
 	}
 	switch {
 	case set && own != tailor.Enforce && own != tailor.Audit && own != tailor.Disabled:
-		r.remarks = append(r.remarks, fmt.Sprintf("%s is %.40q, which counts as audit; use %s", tailor.ModeKey, own, modes))
+		r.remarks = append(r.remarks, fmt.Sprintf("%s is %.40q, which counts as audit; use %s", rules.ModeKey, own, modes))
 	case e.byNamespace:
 		// The label's value does not reach us, so a typo looks like audit.
-		r.auditHint = fmt.Sprintf("audited by the namespace's label %s, which takes %s", tailor.ModeKey, modes)
+		r.auditHint = fmt.Sprintf("audited by the namespace's label %s, which takes %s", rules.ModeKey, modes)
 	}
 }

@@ -60,7 +60,7 @@ facts come from the current one, and from the values of its csi-tailor release.`
 	addOverrideFlags(cmd, &o.overrides)
 	o.connection = addConnectionFlags(cmd)
 	var names []string
-	for _, rule := range rules.All() {
+	for _, rule := range rules.Known() {
 		names = append(names, string(rule))
 	}
 	complete(cmd, "rules", names...)

@@ -17,8 +17,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/csi-tailor/csi-tailor/e2e/internal/apiserver"
+	installed "github.com/csi-tailor/csi-tailor/internal/cluster"
 	"github.com/csi-tailor/csi-tailor/internal/fixture"
-	"github.com/csi-tailor/csi-tailor/internal/tailor"
 )
 
 // callCounter returns a function that names the entries called since it last ran, as the server counts them.
@@ -90,7 +90,7 @@ func TestNamespaceLabelCoversOnlyCSIWorkloads(t *testing.T) {
 		ds := plainWorkload(pod)
 		dryRun(t, ns, ds)
 		assert.Equal(t, want, calls() == "namespace-enforce", "the chart, on %s", template(ds))
-		assert.Equal(t, want, tailor.CoveredByNamespace(&ds.Spec.Template.Spec), "its twin in Go, on %s", template(ds))
+		assert.Equal(t, want, installed.CoveredByNamespace(&ds.Spec.Template.Spec), "its twin in Go, on %s", template(ds))
 	}
 	for path, want := range map[string]bool{
 		"/var/lib/kubelet/plugins/a": true, "/var/lib/kubelet/csi-plugins": true, "/data/plugins_registry/": true, "/var/lib/kubelet//plugins": true,

@@ -288,7 +288,7 @@ func TestDamagedRecord(t *testing.T) {
 	assert.Equal(t, before.Generation, r.live(t).Generation)
 
 	future := driverWith(func(ds *appsv1.DaemonSet) {
-		ds.Spec.Template.Annotations = map[string]string{recordKey: `{"version":2}`}
+		ds.Spec.Template.Annotations = map[string]string{recordKey: `{"version":3}`}
 	})
-	require.ErrorContains(t, newRelease(t, clientSide).send(t, manifestOf(future)).Err, "format version 2; upgrade csi-tailor")
+	require.ErrorContains(t, newRelease(t, clientSide).send(t, manifestOf(future)).Err, "format version 3; upgrade csi-tailor")
 }

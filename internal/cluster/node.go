@@ -11,7 +11,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/version"
 
-	"github.com/csi-tailor/csi-tailor/internal/tailor"
 	"github.com/csi-tailor/csi-tailor/rules"
 )
 
@@ -98,8 +97,8 @@ func (o Overrides) statedRoot(node *corev1.Node) (rules.Root, bool) {
 	if o.KubeletRoot != "" {
 		return rules.Root{Path: o.KubeletRoot, Evidence: "--kubelet-root", Certain: true}, true
 	}
-	if root, has := node.Annotations[tailor.KubeletRootKey]; has {
-		const evidence = "Node annotation " + tailor.KubeletRootKey
+	if root, has := node.Annotations[rules.KubeletRootKey]; has {
+		const evidence = "Node annotation " + rules.KubeletRootKey
 		if err := rules.ValidateRoot(root); err != nil {
 			return rules.Root{Evidence: fmt.Sprintf("%s: %v; correct it", evidence, err)}, true
 		}
@@ -109,7 +108,7 @@ func (o Overrides) statedRoot(node *corev1.Node) (rules.Root, bool) {
 		if args, has := node.Annotations[key]; has {
 			root, err := rootFromNodeArgs(args)
 			if err != nil {
-				return rules.Root{Evidence: fmt.Sprintf("%s %v; set the Node annotation %s", key, err, tailor.KubeletRootKey)}, true
+				return rules.Root{Evidence: fmt.Sprintf("%s %v; set the Node annotation %s", key, err, rules.KubeletRootKey)}, true
 			}
 			return rules.Root{Path: root, Evidence: key, Certain: true}, true
 		}

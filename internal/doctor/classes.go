@@ -19,7 +19,7 @@ func (e *examination) checkClasses() {
 		if len(f.Affected) > 0 {
 			f.Severity = Error
 		}
-		converted, plan := rules.PlanClass(class, e.facts, rules.ClassOptions{Driver: class.Annotations[tailor.ProvisionerKey]})
+		converted, plan := rules.PlanClass(class, e.facts, rules.ClassOptions{Driver: class.Annotations[rules.ProvisionerKey]})
 		find := func(cause rules.Cause) int {
 			return slices.IndexFunc(plan.Notices, func(n rules.Notice) bool { return n.Cause == cause })
 		}
@@ -89,8 +89,8 @@ func (e *examination) recreate(class *storagev1.StorageClass) (steps []Step) {
 	}
 	if value, leftOut := rulesWith(tailor.FromClass(class), rules.Provisioner); leftOut {
 		steps = []Step{{
-			"Its annotation " + tailor.RulesKey + " leaves out the rule that converts it. Find out why, then add it:",
-			e.kubectl("annotate", "--overwrite", "storageclass/"+class.Name, tailor.RulesKey+"="+value),
+			"Its annotation " + rules.RulesKey + " leaves out the rule that converts it. Find out why, then add it:",
+			e.kubectl("annotate", "--overwrite", "storageclass/"+class.Name, rules.RulesKey+"="+value),
 		}}
 	}
 	// With set -C, a second try cannot overwrite the only copy.

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/csi-tailor/csi-tailor/internal/tailor"
 	"github.com/csi-tailor/csi-tailor/rules"
 )
 
@@ -94,7 +93,7 @@ func (e *examination) reportExposure(p plugin, x exposure, pods, drivers []strin
 
 // rootFor returns the root that counts for a workload on a node.
 func (e *examination) rootFor(w *workload, node string) rules.Root {
-	if own, _ := w.Setting(tailor.KubeletRootKey); rules.ValidateRoot(own) == nil {
+	if own, _ := w.Setting(rules.KubeletRootKey); rules.ValidateRoot(own) == nil {
 		return rules.Root{Path: own, Certain: true}
 	}
 	if e.nodes[node] == nil {

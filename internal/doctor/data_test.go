@@ -13,6 +13,7 @@ import (
 	"github.com/csi-tailor/csi-tailor/internal/cluster"
 	"github.com/csi-tailor/csi-tailor/internal/fixture"
 	"github.com/csi-tailor/csi-tailor/internal/tailor"
+	"github.com/csi-tailor/csi-tailor/rules"
 )
 
 func hour(n int) time.Time { return time.Unix(0, 0).Add(time.Duration(n) * time.Hour) }
@@ -45,7 +46,7 @@ func TestHowSureDataIsAtRisk(t *testing.T) {
 			e.workloads[0].onDelete = true
 		}, Warning},
 		"an assumed root":         {func(e *examination) { e.nodes["cp"].Root.Certain = false }, Warning},
-		"its own root is stock":   {func(e *examination) { e.workloads[0].Meta.Annotations[tailor.KubeletRootKey] = fixture.StockRoot }, ""},
+		"its own root is stock":   {func(e *examination) { e.workloads[0].Meta.Annotations[rules.KubeletRootKey] = fixture.StockRoot }, ""},
 		"another driver's volume": {func(e *examination) { e.consumers[0].drivers = []string{"other.example.test"} }, ""},
 		"a driver that is called otherwise": {func(e *examination) {
 			clear(e.facts.Drivers)

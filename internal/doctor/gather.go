@@ -176,7 +176,7 @@ func (g *gatherer) readCluster(ctx context.Context) error {
 func (g *gatherer) readWorkloads(ctx context.Context) {
 	add := func(kind string, meta *metav1.ObjectMeta, template *corev1.PodTemplateSpec, selector *metav1.LabelSelector, short, onDelete bool) {
 		object := &tailor.Object{Kind: kind, Meta: meta, Template: template}
-		if meta.DeletionTimestamp == nil && (object.HasKeys() || tailor.CoveredByNamespace(&template.Spec) || rules.IsDriver(&template.Spec) || isSecretsProvider(&template.Spec)) {
+		if meta.DeletionTimestamp == nil && (object.HasKeys() || cluster.CoveredByNamespace(&template.Spec) || rules.IsDriver(&template.Spec) || isSecretsProvider(&template.Spec)) {
 			object.Meta, object.Template = meta.DeepCopy(), template.DeepCopy()
 			g.workloads = append(g.workloads, &workload{Object: object, ref: Ref{kind, meta.Namespace, meta.Name}, selector: selector, short: short, onDelete: onDelete})
 		}

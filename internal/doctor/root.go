@@ -32,7 +32,7 @@ func (e *examination) checkRefusal(w *workload, notice rules.Notice) (reported b
 	case f.ID == "" || notice.Cause == rules.SocketTooLong && !notice.Refused && notice.Field.Kind == rules.HostPath:
 		return false
 	case notice.Cause == rules.Unsafe && w.RecordedRoot() != "" && !rules.IsDriver(&w.Template.Spec):
-		f.Fix = []Step{{"It was tailored by an earlier version. Restore it, which restarts its pods, and change the manifest as the cause says:", e.annotate(w, tailor.ModeKey+"="+string(tailor.Disabled))}}
+		f.Fix = []Step{{"It was tailored by an earlier version. Restore it, which restarts its pods, and change the manifest as the cause says:", e.annotate(w, rules.ModeKey+"="+string(tailor.Disabled))}}
 	default:
 		f.Fix = []Step{{Text: "csi-tailor cannot do this safely. Change the manifest as the cause says."}}
 	}

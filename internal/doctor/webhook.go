@@ -8,6 +8,7 @@ import (
 	"k8s.io/client-go/util/cert"
 
 	"github.com/csi-tailor/csi-tailor/internal/tailor"
+	"github.com/csi-tailor/csi-tailor/rules"
 )
 
 func (e *examination) checkWebhook() {
@@ -16,7 +17,7 @@ func (e *examination) checkWebhook() {
 	for _, w := range e.workloads {
 		if w.HasRecord() {
 			tailored = append(tailored, w.ref.String())
-			patch := `{"spec":{"template":{"metadata":{"annotations":{"` + tailor.RecordKey + `":null}}}}}`
+			patch := `{"spec":{"template":{"metadata":{"annotations":{"` + rules.RecordKey + `":null}}}}}`
 			forget = append(forget, Step{"Once its manifest has the fix, drop the record, which restarts its pods:", e.kubectl(slices.Concat([]string{"patch"}, w.ref.args(), []string{"-p", patch})...)})
 		}
 	}

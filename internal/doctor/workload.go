@@ -29,10 +29,10 @@ type workload struct {
 
 // rulesWith returns the value that an object's rules annotation needs for some rules to run, if it leaves any out.
 func rulesWith(object *tailor.Object, needed ...rules.Rule) (value string, leftOut bool) {
-	value, _ = object.Setting(tailor.RulesKey)
+	value, _ = object.Setting(rules.RulesKey)
 	chosen, err := tailor.ParseRules(value)
 	var names []string
-	for _, rule := range rules.All() {
+	for _, rule := range rules.Known() {
 		if slices.Contains(chosen, rule) || slices.Contains(needed, rule) {
 			names = append(names, string(rule))
 		}
@@ -44,10 +44,10 @@ func rulesWith(object *tailor.Object, needed ...rules.Rule) (value string, leftO
 func (e *examination) optedIn(w *workload, needed ...rules.Rule) tailor.Decision {
 	sent := *w.Object
 	sent.Meta = w.Meta.DeepCopy()
-	metav1.SetMetaDataAnnotation(sent.Meta, tailor.ModeKey, string(tailor.Enforce))
-	metav1.SetMetaDataAnnotation(sent.Meta, tailor.ReplanKey, w.Meta.Annotations[tailor.ReplanKey]+"+")
+	metav1.SetMetaDataAnnotation(sent.Meta, rules.ModeKey, string(tailor.Enforce))
+	metav1.SetMetaDataAnnotation(sent.Meta, rules.ReplanKey, w.Meta.Annotations[rules.ReplanKey]+"+")
 	if value, leftOut := rulesWith(w.Object, needed...); leftOut {
-		sent.Meta.Annotations[tailor.RulesKey] = value
+		sent.Meta.Annotations[rules.RulesKey] = value
 	}
 	decision, err := tailor.Decide(tailor.Request{Object: &sent, Stored: w.Object, Facts: e.facts})
 	if err != nil {
@@ -59,7 +59,7 @@ func (e *examination) optedIn(w *workload, needed ...rules.Rule) tailor.Decision
 
 func (e *examination) enforced(w *workload) bool {
 	mode, set := w.Mode()
-	return mode == tailor.Enforce || !set && tailor.CoveredByNamespace(&w.Template.Spec) && e.namespaces[w.ref.Namespace][tailor.ModeKey] == string(tailor.Enforce)
+	return mode == tailor.Enforce || !set && cluster.CoveredByNamespace(&w.Template.Spec) && e.namespaces[w.ref.Namespace][rules.ModeKey] == string(tailor.Enforce)
 }
 
 // optIn returns the steps that make the webhook plan for a workload.
@@ -76,18 +76,18 @@ func (e *examination) optIn(w *workload, needed ...rules.Rule) []Step {
 	}
 	var writes []string
 	if value, leftOut := rulesWith(w.Object, needed...); leftOut {
-		steps = append(steps, Step{Text: "Its annotation " + tailor.RulesKey + " leaves out a rule that it needs. Find out why first."})
-		writes = append(writes, tailor.RulesKey+"="+value)
+		steps = append(steps, Step{Text: "Its annotation " + rules.RulesKey + " leaves out a rule that it needs. Find out why first."})
+		writes = append(writes, rules.RulesKey+"="+value)
 	}
 	mode, _ := w.Mode()
 	if mode == tailor.Disabled {
 		steps = append(steps, Step{Text: "Somebody set its mode to disabled. Find out why first."})
 	}
 	if mode != tailor.Enforce {
-		writes = append(writes, tailor.ModeKey+"="+string(tailor.Enforce))
+		writes = append(writes, rules.ModeKey+"="+string(tailor.Enforce))
 	}
 	if mode == tailor.Enforce || w.HasRecord() {
-		writes = append(writes, tailor.ReplanKey+"="+w.Meta.ResourceVersion)
+		writes = append(writes, rules.ReplanKey+"="+w.Meta.ResourceVersion)
 	}
 	return append(steps, Step{"Tailor it, which restarts its pods:", e.annotate(w, writes...)})
 }

@@ -16,7 +16,6 @@ import (
 
 	"github.com/csi-tailor/csi-tailor/internal/cluster"
 	"github.com/csi-tailor/csi-tailor/internal/node"
-	"github.com/csi-tailor/csi-tailor/internal/tailor"
 	"github.com/csi-tailor/csi-tailor/internal/terminal"
 	"github.com/csi-tailor/csi-tailor/rules"
 )
@@ -130,7 +129,7 @@ func (o Options) probe(ctx context.Context, result *Result) (err error) {
 	if err := rules.ValidateRoot(root); err != nil || !o.Annotate {
 		return err
 	}
-	patch := fmt.Appendf(nil, `{"metadata":{"annotations":{%q:%q}}}`, tailor.KubeletRootKey, root)
+	patch := fmt.Appendf(nil, `{"metadata":{"annotations":{%q:%q}}}`, rules.KubeletRootKey, root)
 	if _, err := o.Client.CoreV1().Nodes().Patch(ctx, result.Node, types.MergePatchType, patch, metav1.PatchOptions{}); err != nil {
 		return err
 	}

@@ -31,7 +31,7 @@ func Distros() string {
 // Rules returns the rules and their tables as text.
 func Rules() string {
 	var sections []string
-	for _, rule := range rules.All() {
+	for _, rule := range rules.Known() {
 		summary, cases := rule.Describe()
 		section := fmt.Sprintf("%s: %s\n", rule, summary)
 		for _, c := range cases {
@@ -48,7 +48,7 @@ func Markdown() string {
 		"`make generate` writes this page from the tables that `csi-tailor distros` and `csi-tailor rules` print.\n" +
 		"Every row comes from reading source code, manuals and reports; none was tried on the distro or driver itself.\n\n" +
 		"## Distros\n\n" + markdownTable(distroRows())
-	for _, rule := range rules.All() {
+	for _, rule := range rules.Known() {
 		summary, cases := rule.Describe()
 		page += fmt.Sprintf("\n## %s\n\n%s\n", rule, summary)
 		rows := [][]string{{"Subject", "Treatment"}}

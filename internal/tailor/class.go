@@ -7,9 +7,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
+	"github.com/csi-tailor/csi-tailor/internal/sender"
 	"github.com/csi-tailor/csi-tailor/rules"
 )
 
@@ -123,7 +122,8 @@ func (d *decider) updateClass(r *record) {
 // writtenTopology tells the manifest's topology from ours, left by a merge.
 func (d *decider) writtenTopology(r *classRecord, written *storagev1.StorageClass) []corev1.TopologySelectorTerm {
 	sent := written.AllowedTopologies
-	if len(sent) == 0 || !equal(sent, d.Stored.Class.AllowedTopologies) || d.manifestHasTopology() {
+	inManifest, manifestIsKnown := d.manifestTopology()
+	if len(sent) == 0 || !equal(sent, d.Stored.Class.AllowedTopologies) || inManifest {
 		return sent
 	}
 	_, hasZones := firstKey(written.Parameters, r.isZone)
@@ -131,7 +131,7 @@ func (d *decider) writtenTopology(r *classRecord, written *storagev1.StorageClas
 	switch {
 	case hasZones:
 		return nil
-	case !hadZones || d.manifestIsKnown():
+	case !hadZones || manifestIsKnown:
 		return r.AllowedTopologies
 	}
 	if d.carried {
@@ -140,27 +140,13 @@ func (d *decider) writtenTopology(r *classRecord, written *storagev1.StorageClas
 	return sent
 }
 
-// applier returns the fields of whoever sent the in-tree provisioner by server-side apply.
-func (d *decider) applier() *fieldpath.Set {
-	for _, entry := range d.Object.Meta.ManagedFields {
-		if entry.Operation != metav1.ManagedFieldsOperationApply {
-			continue
-		}
-		if fields := fieldsOf(entry); fields.Has(fieldpath.MakePathOrDie(string(rules.ClassProvisioner))) {
-			return fields
-		}
-	}
-	return nil
-}
-
-func (d *decider) manifestIsKnown() bool { return d.applier() != nil || d.newlyApplied() != nil }
-
-func (d *decider) manifestHasTopology() bool {
-	if fields := d.applier(); fields != nil {
-		return fields.Has(fieldpath.MakePathOrDie(string(rules.ClassTopologies)))
+// manifestTopology reports whether the request shows its manifest, and whether that has allowedTopologies.
+func (d *decider) manifestTopology() (has, known bool) {
+	if has, known = sender.AppliedTopology(d.Object.Meta); known {
+		return has, true
 	}
 	manifest := d.newlyApplied()
-	return manifest != nil && len(manifest.Class.AllowedTopologies) > 0
+	return manifest != nil && len(manifest.Class.AllowedTopologies) > 0, manifest != nil
 }
 
 func (d *decider) storeClass(class *storagev1.StorageClass, r *record, outcome Outcome) {

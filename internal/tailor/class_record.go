@@ -31,7 +31,7 @@ func (c *classRecord) validate() error {
 }
 
 func newClassRecord(written, tailored *storagev1.StorageClass) *record {
-	return &record{Version: recordVersion, Class: &classRecord{
+	return &record{Version: firstVersion, Class: &classRecord{
 		Provisioner: written.Provisioner, Parameters: written.Parameters, AllowedTopologies: written.AllowedTopologies,
 		Driver: tailored.Provisioner, ParametersDigest: parametersDigest(tailored), TopologyDigest: topologyDigest(tailored),
 	}}

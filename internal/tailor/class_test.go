@@ -8,6 +8,7 @@ import (
 
 	"github.com/csi-tailor/csi-tailor/internal/fixture"
 	"github.com/csi-tailor/csi-tailor/internal/tailor"
+	"github.com/csi-tailor/csi-tailor/rules"
 )
 
 const fsType = "csi.storage.k8s.io/fstype"
@@ -29,7 +30,7 @@ func TestClassRecordFormat(t *testing.T) {
 	stored, _ := admitClass(t, ebsClass(), nil)
 	// The digests are sha256sum of "25:csi.storage.k8s.io/fstype3:xfs4:type3:gp2" and of nothing.
 	assert.JSONEq(t, `{"version":1,"class":{"provisioner":"kubernetes.io/aws-ebs","parameters":{"fsType":"xfs","type":"gp2"},`+
-		`"driver":"ebs.csi.aws.com","parametersDigest":"9681767ecffe5d1a","topologyDigest":"e3b0c44298fc1c14"}}`, stored.Annotations[tailor.RecordKey])
+		`"driver":"ebs.csi.aws.com","parametersDigest":"9681767ecffe5d1a","topologyDigest":"e3b0c44298fc1c14"}}`, stored.Annotations[rules.RecordKey])
 }
 
 func TestClassUpdates(t *testing.T) {
@@ -59,10 +60,10 @@ func TestClassUpdates(t *testing.T) {
 	}
 
 	disabled := merged()
-	disabled.Annotations[tailor.ModeKey] = "disabled"
+	disabled.Annotations[rules.ModeKey] = "disabled"
 	result, decision := admitClass(t, disabled, stored)
 	assert.Equal(t, stored.Parameters, result.Parameters)
-	assert.Equal(t, stored.Annotations[tailor.RecordKey], result.Annotations[tailor.RecordKey])
+	assert.Equal(t, stored.Annotations[rules.RecordKey], result.Annotations[rules.RecordKey])
 	assert.Contains(t, notices(decision), "cannot restore a class")
 
 	_, decision = admitClass(t, ebsClass(), ebsClass())

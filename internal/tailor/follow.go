@@ -5,45 +5,43 @@ import (
 	"strings"
 	"unique"
 
-	corev1 "k8s.io/api/core/v1"
-
+	"github.com/csi-tailor/csi-tailor/internal/podspec"
 	"github.com/csi-tailor/csi-tailor/rules"
 )
 
 // An edit to the stored object can shift a command line, rename a volume,
-// variable or container, or put one path in front of another. So each root in
-// a request is paired with the stored root that it came from.
+// variable or container, or put one path in front of another. So each occurrence
+// of a swap's texts in a request is paired with the stored one that it came from.
 
-// place is one root, stock or real, in one string.
+// place is one occurrence of either text, in one string.
 type place struct {
 	field   rules.Field
 	ordinal int
-	real    bool
-	// text is the whole string with stock roots, path what follows the root, and lead what precedes it.
+	swapped bool
+	// text is the whole string unswapped, path the rest of the word, and lead what precedes it.
 	text       unique.Handle[string]
 	path, lead string
 }
 
-func placesIn(pod *corev1.PodSpec, root string) []place {
-	var places []place
-	for field, value := range rules.Strings(pod) {
-		found := rootsIn(*value, root)
-		if len(found) == 0 {
+func placesIn(pod *podspec.Index, swap rules.Swap) (places []place) {
+	for field, value := range rules.Texts(pod.PodSpec) {
+		found := occurrences(*value, swap)
+		if len(found) == 0 || len(places) > maxOccurrences {
 			continue
 		}
 		var between []string
 		var done int
 		for _, o := range found {
-			between, done = append(between, (*value)[done:o.offset]), o.offset+len(o.root)
+			between, done = append(between, (*value)[done:o.offset]), o.offset+len(o.text)
 		}
 		between = append(between, (*value)[done:])
-		text := unique.Make(strings.Join(between, rules.StockRoot))
+		text := unique.Make(strings.Join(between, "\x00"))
 		for i, o := range found {
 			path := between[i+1]
 			if end := strings.IndexAny(path, " \t\n:;,=\"'"); end >= 0 {
 				path = path[:end]
 			}
-			places = append(places, place{field, i, o.root == root, text, path, between[i]})
+			places = append(places, place{field, i, o.text == swap.To, text, path, between[i]})
 		}
 	}
 	return places
@@ -67,9 +65,9 @@ func byFlag(p place) place {
 	return place{field: p.list(), lead: p.lead}
 }
 
-func (l likeness) andRoot(p place) place {
+func (l likeness) andText(p place) place {
 	key := l(p)
-	key.real = p.real
+	key.swapped = p.swapped
 	return key
 }
 
@@ -85,43 +83,39 @@ var (
 	}
 	// byRecord makes do with what a record holds.
 	byRecord = []likeness{
-		likeness(byPosition).andRoot,
-		func(p place) place { return place{field: p.field, real: p.real} },
-		func(p place) place { return place{field: p.list(), real: p.real} },
+		likeness(byPosition).andText,
+		func(p place) place { return place{field: p.field, swapped: p.swapped} },
+		func(p place) place { return place{field: p.list(), swapped: p.swapped} },
 		byPosition,
-		func(p place) place { return place{field: p.kind(), real: p.real} },
+		func(p place) place { return place{field: p.kind(), swapped: p.swapped} },
 	}
 )
 
-// movedRoots returns which roots of a pod's strings are the record's doing.
-// stored is the pod that the record was stored with, or nil.
-func (r *record) movedRoots(pod, stored *corev1.PodSpec) map[rules.Field][]int {
+// follow returns the occurrences in a pod that some changes swapped. stored is the pod that they were stored with, or nil.
+func follow(swap rules.Swap, changes []change, pod, stored *podspec.Index) map[rules.Field][]int {
 	var earlier []place
 	recorded := map[place]bool{}
-	for _, c := range r.Paths {
-		if c.Field == rules.VolumeMount || c.Added || c.To != "" {
-			continue
-		}
+	for _, c := range changes {
 		for _, ordinal := range c.ordinals() {
-			earlier = append(earlier, place{field: c.field(), ordinal: ordinal, real: true})
+			earlier = append(earlier, place{field: c.field(), ordinal: ordinal, swapped: true})
 			recorded[place{field: c.field(), ordinal: ordinal}] = true
 		}
 	}
-	later, likenesses := placesIn(pod, r.Root), byRecord
-	if !slices.ContainsFunc(later, func(p place) bool { return p.real }) {
+	later, likenesses := placesIn(pod, swap), byRecord
+	if !slices.ContainsFunc(later, func(p place) bool { return p.swapped }) {
 		return nil
 	}
 	if stored != nil {
-		earlier, likenesses = placesIn(stored, r.Root), nil
+		earlier, likenesses = placesIn(stored, swap), nil
 		for _, l := range byContent {
-			likenesses = append(likenesses, l.andRoot, l)
+			likenesses = append(likenesses, l.andText, l)
 		}
 	}
 
 	moved := map[rules.Field][]int{}
 	for _, l := range likenesses {
 		earlier, later = pair(earlier, later, l, func(from, to place) {
-			if to.real && recorded[byPosition(from)] {
+			if to.swapped && recorded[byPosition(from)] {
 				moved[to.field] = append(moved[to.field], to.ordinal)
 			}
 		})

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/agnivade/levenshtein"
+
+	"github.com/csi-tailor/csi-tailor/rules"
 )
 
 func looksLikeOurs(key string) bool {
@@ -17,14 +19,14 @@ func looksLikeOurs(key string) bool {
 // ignoredKeys describes the annotations and labels that look like ours, but that nothing reads where they stand.
 func (o *Object) ignoredKeys() []string {
 	const shown = 3
-	annotations := []string{ModeKey, RulesKey, KubeletRootKey, KeepStockMountsKey, ReplanKey}
+	annotations := []string{rules.ModeKey, rules.RulesKey, rules.KubeletRootKey, rules.KeepStockMountsKey, rules.ReplanKey}
 	if o.Class != nil {
-		annotations = []string{ModeKey, RulesKey, ProvisionerKey}
+		annotations = []string{rules.ModeKey, rules.RulesKey, rules.ProvisionerKey}
 	}
 	var texts []string
 	check := func(where string, found map[string]string, read ...string) {
 		for _, key := range slices.Sorted(maps.Keys(found)) {
-			if len(texts) == shown || !looksLikeOurs(key) || slices.Contains(read, key) || key == RecordKey {
+			if len(texts) == shown || !looksLikeOurs(key) || slices.Contains(read, key) || key == rules.RecordKey {
 				continue
 			}
 			key = key[:min(len(key), 80)]
@@ -35,7 +37,7 @@ func (o *Object) ignoredKeys() []string {
 		}
 	}
 	check("annotation", o.Meta.Annotations, annotations...)
-	check("label", o.Meta.Labels, ModeKey)
+	check("label", o.Meta.Labels, rules.ModeKey)
 	if o.Template != nil {
 		check("pod annotation", o.Template.Annotations, annotations...)
 		// Charts put their common labels on the pods too.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/csi-tailor/csi-tailor/internal/fixture"
 	"github.com/csi-tailor/csi-tailor/internal/tailor"
+	"github.com/csi-tailor/csi-tailor/rules"
 )
 
 var ways = []string{"three-way", "last-applied", "server-side", "replace"}
@@ -28,7 +29,7 @@ func (m merger) patch(live *appsv1.DaemonSet, cluster string, edit func(*appsv1.
 	return admit(m.t, m.update(live, sent, "somebody"), live, fixture.Facts(cluster))
 }
 
-func disable(ds *appsv1.DaemonSet) { ds.Annotations[tailor.ModeKey] = "disabled" }
+func disable(ds *appsv1.DaemonSet) { ds.Annotations[rules.ModeKey] = "disabled" }
 
 func plugin(ds *appsv1.DaemonSet) *corev1.Container { return &ds.Spec.Template.Spec.Containers[0] }
 
@@ -60,7 +61,7 @@ func TestMovedPathsAreFollowedThroughEdits(t *testing.T) {
 
 func TestRecordedRootOutlastsItsAnnotation(t *testing.T) {
 	m, annotated := newMerger(t), fixture.Driver()
-	annotated.Annotations[tailor.KubeletRootKey] = "/data/kubelet"
+	annotated.Annotations[rules.KubeletRootKey] = "/data/kubelet"
 	for _, assumed := range []string{"kubeadm", "k0s"} {
 		stored := m.create("replace", annotated, assumed)
 		live, decision := admit(t, m.send("replace", stored, annotated, fixture.Driver()), stored, fixture.Facts(assumed))
@@ -69,7 +70,7 @@ func TestRecordedRootOutlastsItsAnnotation(t *testing.T) {
 
 		live, _ = admit(t, m.send("replace", live, annotated, fixture.Driver()), live, fixture.Facts(assumed))
 		assert.JSONEq(t, template(stored), template(live), "%s, again", assumed)
-		live, _ = m.patch(live, assumed, func(ds *appsv1.DaemonSet) { ds.Annotations[tailor.ReplanKey] = "1" })
+		live, _ = m.patch(live, assumed, func(ds *appsv1.DaemonSet) { ds.Annotations[rules.ReplanKey] = "1" })
 		assert.JSONEq(t, template(create(t, fixture.Driver(), assumed)), template(live), "%s, replanned", assumed)
 	}
 }
@@ -155,7 +156,7 @@ func TestProgramTailoredByAnEarlierVersionKeepsItsRecord(t *testing.T) {
 	manifest := fixture.Driver()
 	manifest.Spec.Template.Spec.Containers = manifest.Spec.Template.Spec.Containers[:1]
 	earlier := manifest.DeepCopy()
-	earlier.Annotations[tailor.KeepStockMountsKey] = "false"
+	earlier.Annotations[rules.KeepStockMountsKey] = "false"
 	stored := create(t, earlier, "microk8s")
 	stored.Annotations = manifest.Annotations
 

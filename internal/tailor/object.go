@@ -8,6 +8,8 @@ import (
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/csi-tailor/csi-tailor/rules"
 )
 
 // Object is a workload or a StorageClass: one of Template and Class is set.
@@ -41,9 +43,9 @@ func (o *Object) recordText() (text string, has bool) {
 	switch {
 	case o == nil:
 	case o.Class != nil:
-		text, has = o.Meta.Annotations[RecordKey]
+		text, has = o.Meta.Annotations[rules.RecordKey]
 	default:
-		text, has = o.Template.Annotations[RecordKey]
+		text, has = o.Template.Annotations[rules.RecordKey]
 	}
 	return text, has
 }
@@ -65,10 +67,10 @@ func (o *Object) RecordedRoot() string {
 // setRecord writes a record into some metadata, or removes it where text is empty.
 func setRecord(meta *metav1.ObjectMeta, text string) {
 	if text != "" {
-		metav1.SetMetaDataAnnotation(meta, RecordKey, text)
+		metav1.SetMetaDataAnnotation(meta, rules.RecordKey, text)
 		return
 	}
-	if delete(meta.Annotations, RecordKey); len(meta.Annotations) == 0 {
+	if delete(meta.Annotations, rules.RecordKey); len(meta.Annotations) == 0 {
 		meta.Annotations = nil
 	}
 }

@@ -19,7 +19,7 @@ import (
 	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/csi-tailor/csi-tailor/internal/fixture"
-	"github.com/csi-tailor/csi-tailor/internal/tailor"
+	"github.com/csi-tailor/csi-tailor/rules"
 )
 
 var seeds = flag.Int("seeds", 8, "how many sequences the property test tries for each way of applying")
@@ -133,7 +133,7 @@ func edit(r *rand.Rand, ds *appsv1.DaemonSet, n int) {
 	case choice == 17:
 		pod.Tolerations = nil
 	case choice == 18:
-		ds.Annotations[tailor.KeepStockMountsKey] = fmt.Sprint(r.IntN(2) == 0)
+		ds.Annotations[rules.KeepStockMountsKey] = fmt.Sprint(r.IntN(2) == 0)
 	}
 }
 
@@ -171,7 +171,7 @@ func TestReapplyEqualsAFreshCreate(t *testing.T) {
 			}
 
 			disabled := live.DeepCopy()
-			disabled.Annotations[tailor.ModeKey] = "disabled"
+			disabled.Annotations[rules.ModeKey] = "disabled"
 			live, _ = admit(t, m.update(live, disabled, "somebody"), live, facts)
 			require.JSONEq(t, template(manifest), template(live), "%s, seed %d, disabled", way, seed)
 		}
@@ -231,7 +231,7 @@ func TestManifestTakesOverTheRoot(t *testing.T) {
 		"another root": func(ds *appsv1.DaemonSet) { fixture.WriteRoot(&ds.Spec.Template.Spec, fixture.K0sRoot) },
 		"the real root, with the rule off": func(ds *appsv1.DaemonSet) {
 			fixture.WriteRoot(&ds.Spec.Template.Spec, fixture.MicroK8sRoot)
-			ds.Annotations[tailor.RulesKey] = "role-selector"
+			ds.Annotations[rules.RulesKey] = "role-selector"
 		},
 	} {
 		for _, way := range []string{"three-way", "last-applied", "server-side", "replace"} {

@@ -29,10 +29,19 @@ func (c *choices) path() string {
 }
 
 func (c *choices) record() *record {
-	r := &record{Version: pick(c, 1, 1, 1, 1, 1, 1, 0, 2), Root: c.path()}
+	r := &record{Version: pick(c, 1, 1, 1, 1, 1, 2, 0, 3), section: c.section("")}
+	if r.Version == 2 {
+		r.Later = []section{c.section(pick(c, rules.Known()...))}
+	}
+	r.Class = pick(c, nil, nil, nil, nil, &classRecord{Provisioner: "a", Driver: "b"})
+	return r
+}
+
+func (c *choices) section(rule rules.Rule) section {
+	r := section{Rule: rule, Root: c.path()}
 	for range pick(c, 1, 0, 2, 3, 5) {
-		r.Paths = append(r.Paths, pathChange{
-			Field:     pick(c, append([]rules.FieldKind{rules.VolumeMount, rules.Tolerations}, pathFields...)...),
+		r.Changes = append(r.Changes, change{
+			Field:     pick(c, rules.VolumeMount, rules.HostPath, rules.HostPathType, rules.Args, rules.Env, rules.Image, rules.Tolerations, "unknown"),
 			Container: pick(c, "a", "", "b"), Name: pick(c, c.path(), "a", "b"), Index: pick(c, 0, 0, 1, 9, -1),
 			At: pick(c, nil, nil, []int{1}, []int{0, 1}, []int{1, 0}, []int{-1}), Added: pick(c, false, false, true),
 			From: pick(c, "", "", c.path()), To: pick(c, "", "", c.path()),
@@ -43,7 +52,6 @@ func (c *choices) record() *record {
 	r.Selector = pick(c, nil, map[string]string{role: ""}, map[string]string{"": ""})
 	r.Terms, r.TailoredTerms = pick(c, nil, terms, []corev1.NodeSelectorTerm{{}}), pick(c, nil, terms, []corev1.NodeSelectorTerm{{}})
 	r.Tolerations = pick(c, nil, []corev1.Toleration{{Key: role}}, []corev1.Toleration{{}, {}})
-	r.Class = pick(c, nil, nil, nil, nil, &classRecord{Provisioner: "a", Driver: "b"})
 	return r
 }
 

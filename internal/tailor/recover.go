@@ -8,6 +8,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/csi-tailor/csi-tailor/internal/podspec"
+	"github.com/csi-tailor/csi-tailor/internal/sender"
 	"github.com/csi-tailor/csi-tailor/rules"
 )
 
@@ -15,120 +17,124 @@ import (
 // author's manifest or the stored object, but a merge of the two, so each
 // change is judged alone: still ours, overwritten, or left without its cause.
 type recovery struct {
-	*record
-	pod     *indexedPod
-	witness witness
-	// stored is the pod that the record was stored with, where it is at hand.
-	stored *corev1.PodSpec
-	// patched, which may be nil, reports whether another writer has set a field of one of our mounts.
-	patched func(ours, stock rules.Field, name string) bool
+	section
+	pod      *podspec.Index
+	evidence sender.Evidence
+	// stored is the pod that the record was stored with, and patched tells other writers' fields in a mount. Both may be nil.
+	stored  *podspec.Index
+	patched func(moved, stock rules.Field, name string) bool
 	// carried is set where the pod came with this very record.
-	carried bool
-	// lostVolumes names the stored object's volumes that the pod no longer has.
-	lostVolumes map[string]bool
-	removals    []removal
-	notices     []rules.Notice
+	carried  bool
+	removals []removal
+	notices  []rules.Notice
 }
 
-// run edits the pod in place into what its author wrote.
-func (r *recovery) run() {
-	r.strings()
-	for _, c := range r.Paths {
-		if r.pod.containers[c.Container] == nil && (c.Field == rules.VolumeMount || c.Added) {
-			c.Container = r.renamedContainer(c)
-		}
-		switch {
-		case r.pod.containers[c.Container] == nil:
-		case c.Field == rules.VolumeMount:
-			r.mount(c)
-		case c.Added:
-			r.variable(c)
-		}
-	}
-	r.role()
-	r.tolerations()
-}
-
-// written returns the author's version of a pod that holds just this record's changes.
-func (r *record) written(tailored *corev1.PodSpec) *corev1.PodSpec {
-	pod := index(tailored.DeepCopy())
-	(&recovery{record: r, pod: pod, witness: silence{}, carried: true}).run()
-	return pod.PodSpec
-}
-
-func (r *recovery) strings() {
-	r.shortenedVolumes()
-	for field, ordinals := range r.movedRoots(r.pod.PodSpec, r.stored) {
-		if value := r.pod.strings[field]; !r.witness.wrote(field, *value) {
-			slices.Sort(ordinals)
-			*value, _ = r.splice(*value, ordinals, r.Root, rules.StockRoot)
-		}
-	}
-}
-
-// shortenedVolumes reverts the values that were replaced whole, even in a volume that has been renamed.
-func (r *recovery) shortenedVolumes() {
-	renamed := map[string]string{}
-	for _, c := range r.Paths {
-		if c.To == "" {
-			continue
-		}
-		if c.Field == rules.HostPath && r.pod.strings[c.field()] == nil {
-			if i := slices.IndexFunc(r.pod.Volumes, func(v corev1.Volume) bool { return v.HostPath != nil && v.HostPath.Path == c.To }); i >= 0 {
-				renamed[c.Name] = r.pod.Volumes[i].Name
+// run edits a pod in place into what it was before some sections.
+func (r *recovery) run(pod *corev1.PodSpec, sections []section) {
+	for _, r.section = range slices.Backward(sections) {
+		r.pod = podspec.New(pod)
+		r.wholeValues()
+		r.swappedTexts()
+		for _, c := range r.Changes {
+			if c.isText() {
+				continue
+			}
+			switch c.Container = r.containerOf(c); {
+			case c.Container == "":
+			case c.Field == rules.VolumeMount:
+				r.mount(c)
+			default:
+				r.variable(c)
 			}
 		}
-		c.Name = cmp.Or(renamed[c.Name], c.Name)
-		if value := r.pod.strings[c.field()]; value != nil && !r.witness.wrote(c.field(), *value) {
+		r.role()
+		r.tolerations()
+	}
+}
+
+// without returns a copy of a pod that has just these sections' changes, as it was before them.
+func without(pod *corev1.PodSpec, sections []section) *corev1.PodSpec {
+	pod = pod.DeepCopy()
+	(&recovery{evidence: sender.None{}, carried: true}).run(pod, sections)
+	return pod
+}
+
+func (r *recovery) swappedTexts() {
+	for swap, changes := range r.swaps() {
+		for field, ordinals := range follow(swap, changes, r.pod, r.stored) {
+			if value := r.pod.Text[field]; !r.evidence.Wrote(field, *value) {
+				slices.Sort(ordinals)
+				*value, _ = change{At: ordinals}.swap(*value, reversed(swap))
+			}
+		}
+	}
+}
+
+// wholeValues reverts the values that were replaced whole, even where they have newly come to another field.
+func (r *recovery) wholeValues() {
+	renamed := map[string]string{}
+	for _, c := range r.Changes {
+		if !c.isText() || !c.isWhole() {
+			continue
+		}
+		field := c.field()
+		if value := r.pod.Text[field]; c.Field == rules.HostPathType {
+			// Many volumes have the same type, so it goes where its path has gone.
+			field.Name = cmp.Or(renamed[c.Name], c.Name)
+		} else if value == nil || *value != c.From && *value != c.To {
+			for other, value := range rules.Texts(r.pod.PodSpec) {
+				if other.Kind == c.Field && *value == c.To && (r.stored == nil || ptr.Deref(r.stored.Text[other], "") != c.To) {
+					field, renamed[c.Name] = other, other.Name
+				}
+			}
+		}
+		if value := r.pod.Text[field]; value != nil && !r.evidence.Wrote(field, *value) {
 			*value, _ = r.revert(c, *value)
 		}
 	}
 }
 
-// renamedContainer returns the new name of the container that a change was made in.
-func (r *recovery) renamedContainer(c pathChange) string {
+// containerOf returns today's name of the container whose list a change was made in, or "".
+func (r *recovery) containerOf(c change) string {
+	if r.pod.Container[c.Container] != nil {
+		return c.Container
+	}
 	moved, _ := r.apply(c, c.Name)
 	for container := range rules.Containers(r.pod.PodSpec) {
-		if !r.pod.hasMount(container.Name, moved) && !slices.Contains(container.Env, corev1.EnvVar{Name: c.Name, Value: r.Root}) {
-			continue
-		}
-		if r.stored == nil {
-			return container.Name
-		}
-		if known, _, _ := locateContainer(r.stored, container.Name); known == nil {
+		isNew := r.stored == nil || r.stored.Container[container.Name] == nil
+		if isNew && (r.pod.HasMount(container.Name, moved) || slices.Contains(container.Env, r.addedValue(c))) {
 			return container.Name
 		}
 	}
-	return c.Container
+	return ""
 }
 
 // mount deals with mountPath being a merge key: a merge brings the stock mount
 // back beside ours, and cannot delete ours when the author drops it.
-func (r *recovery) mount(c pathChange) {
+func (r *recovery) mount(c change) {
 	moved, _ := r.apply(c, c.Name)
-	i := r.pod.mount(c.Container, moved)
+	i, stock := r.pod.Mount(c.Container, moved), r.pod.Mount(c.Container, c.Name)
 	ours := rules.Field{Kind: rules.VolumeMount, Container: c.Container, Name: moved}
-	if i < 0 || r.witness.wrote(ours, moved) {
+	if i < 0 || r.evidence.Wrote(ours, c.Name) {
 		return
 	}
-	container := r.pod.containers[c.Container]
+	container := r.pod.Container[c.Container]
 	mount := container.VolumeMounts[i]
-	stock := r.pod.mount(c.Container, c.Name)
 	if stock >= 0 && r.patched != nil {
 		keepPatched(&container.VolumeMounts[stock], mount, func(name string) bool { return r.patched(ours, c.field(), name) })
 	}
-	drop := stock >= 0 || r.lostVolumes[mount.Name]
+	named := func(v corev1.Volume) bool { return v.Name == mount.Name }
+	drop := stock >= 0 || r.stored != nil && slices.ContainsFunc(r.stored.Volumes, named) && !slices.ContainsFunc(r.pod.Volumes, named)
 	if !drop {
 		var certain bool
-		if drop, certain = r.witness.dropped(c.field()); drop && !certain && lastSharedMount(container, i) {
+		if drop, certain = r.evidence.Dropped(c.field()); drop && !certain && lastSharedMount(container, i) {
 			drop = false
 			r.notices = append(r.notices, rules.Notice{Rule: rules.KubeletRoot, Field: c.field(), Cause: rules.Advice, Reason: fmt.Sprintf(
 				"the manifest either dropped this mount or now writes it as the real path. It stays, since volumes would be empty without it; to drop it, drop volume %.63q too", mount.Name)})
 		}
 	}
 	if drop {
-		container.VolumeMounts = slices.Delete(container.VolumeMounts, i, i+1)
-		r.removals = append(r.removals, removal{rules.VolumeMount, c.Container, i})
+		r.remove(removal{rules.VolumeMount, c.Container, i})
 	} else {
 		container.VolumeMounts[i].MountPath = c.Name
 	}
@@ -152,31 +158,41 @@ func fill[T comparable](field *T, value T, name string, patched func(name string
 
 // lastSharedMount reports whether a mount is all that lets the driver's own mounts reach the node.
 func lastSharedMount(c *corev1.Container, i int) bool {
-	for j, other := range c.VolumeMounts {
-		if j != i && other.Name == c.VolumeMounts[i].Name {
-			return false
-		}
-	}
-	return ptr.Deref(c.VolumeMounts[i].MountPropagation, "") == corev1.MountPropagationBidirectional
+	mount := c.VolumeMounts[i]
+	return ptr.Deref(mount.MountPropagation, "") == corev1.MountPropagationBidirectional &&
+		!slices.ContainsFunc(c.VolumeMounts, func(other corev1.VolumeMount) bool {
+			return other.Name == mount.Name && other.MountPath != mount.MountPath
+		})
 }
 
-func (r *recovery) variable(c pathChange) {
-	container := r.pod.containers[c.Container]
-	i := slices.Index(container.Env, corev1.EnvVar{Name: c.Name, Value: r.Root})
-	if i >= 0 && !r.witness.wrote(c.field(), r.Root) {
-		container.Env = slices.Delete(container.Env, i, i+1)
-		r.removals = append(r.removals, removal{rules.Env, c.Container, i})
+func (r *recovery) variable(c change) {
+	added := r.addedValue(c)
+	if i := slices.Index(r.pod.Container[c.Container].Env, added); i >= 0 && !r.evidence.Wrote(c.field(), added.Value) {
+		r.remove(removal{rules.Env, c.Container, i})
 	}
+}
+
+func (r *recovery) tolerations() {
+	for _, t := range r.Tolerations {
+		if i := r.pod.Toleration(t); i >= 0 && !r.evidence.Wrote(rules.Field{Kind: rules.Tolerations, Index: i}, "") {
+			r.remove(removal{kind: rules.Tolerations, index: i})
+		}
+	}
+}
+
+func (r *recovery) remove(item removal) {
+	item.apply(r.pod)
+	r.removals = append(r.removals, item)
 }
 
 func (r *recovery) role() {
 	if len(r.TailoredTerms) == 0 {
 		return
 	}
-	terms := requiredTerms(r.pod.PodSpec)
-	ours := equal(terms, r.TailoredTerms) && !r.witness.wrote(rules.Field{Kind: rules.NodeAffinity}, "")
+	terms := podspec.RequiredTerms(r.pod.PodSpec)
+	ours := equal(terms, r.TailoredTerms) && !r.evidence.Wrote(rules.Field{Kind: rules.NodeAffinity}, "")
 	if ours {
-		setRequiredTerms(r.pod.PodSpec, r.Terms)
+		podspec.SetRequiredTerms(r.pod.PodSpec, r.Terms)
 	}
 	// Patched terms leave the role standing. Only removing them all lets it go.
 	if !ours && (!r.carried || len(terms) == 0) {
@@ -187,25 +203,13 @@ func (r *recovery) role() {
 		if _, present := r.pod.NodeSelector[key]; present {
 			continue
 		}
-		dropped, certain := r.witness.dropped(rules.Field{Kind: rules.NodeSelector, Name: key})
+		dropped, certain := r.evidence.Dropped(rules.Field{Kind: rules.NodeSelector, Name: key})
 		if guessed = guessed || dropped && ours && !certain; !dropped {
-			if r.pod.NodeSelector == nil {
-				r.pod.NodeSelector = map[string]string{}
-			}
-			r.pod.NodeSelector[key] = value
+			r.pod.NodeSelector = withEntry(r.pod.NodeSelector, key, value)
 		}
 	}
 	if guessed {
 		r.notices = append(r.notices, rules.Notice{Rule: rules.RoleSelector, Field: rules.Field{Kind: rules.NodeAffinity}, Cause: rules.Advice,
 			Reason: "the manifest has dropped a role selector, so its affinity goes too; if the manifest now has that affinity itself, apply it once more"})
-	}
-}
-
-func (r *recovery) tolerations() {
-	for _, t := range r.Tolerations {
-		if i := r.pod.toleration(t); i >= 0 && !r.witness.wrote(rules.Field{Kind: rules.Tolerations, Name: t.Key}, "") {
-			r.pod.Tolerations = slices.Delete(r.pod.Tolerations, i, i+1)
-			r.removals = append(r.removals, removal{kind: rules.Tolerations, index: i})
-		}
 	}
 }

@@ -7,29 +7,30 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/csi-tailor/csi-tailor/internal/podspec"
 	"github.com/csi-tailor/csi-tailor/rules"
 )
 
 // replay repeats a decision on the author's pod without asking the rules,
 // which a later version may have changed.
-func (r *record) replay(written *corev1.PodSpec) *corev1.PodSpec {
-	pod := index(written.DeepCopy())
-	// Strings first: appending to a list would move the ones that the index points at.
-	for _, c := range r.Paths {
-		if value := pod.strings[c.field()]; value != nil && !c.Added {
-			*value, _ = r.apply(c, *value)
+func (s section) replay(written *corev1.PodSpec) *corev1.PodSpec {
+	pod := podspec.New(written.DeepCopy())
+	// Texts first: appending to a list would move the ones that the index points at.
+	for _, c := range s.Changes {
+		if value := pod.Text[c.field()]; value != nil && c.isText() {
+			*value, _ = s.apply(c, *value)
 		}
 	}
-	for _, c := range r.Paths {
-		container := pod.containers[c.Container]
+	for _, c := range s.Changes {
+		container := pod.Container[c.Container]
 		switch {
-		case container == nil:
-		case c.Field == rules.Env && c.Added && pod.strings[c.field()] == nil:
-			container.Env = append(container.Env, corev1.EnvVar{Name: c.Name, Value: r.Root})
+		case container == nil || c.isText():
+		case c.Field == rules.Env && pod.Text[c.field()] == nil:
+			container.Env = append(container.Env, s.addedValue(c))
 		case c.Field == rules.VolumeMount:
-			moved, _ := r.apply(c, c.Name)
-			i := pod.mount(c.Container, c.Name)
-			if i < 0 || pod.hasMount(c.Container, moved) {
+			moved, _ := s.apply(c, c.Name)
+			i := pod.Mount(c.Container, c.Name)
+			if i < 0 || pod.HasMount(c.Container, moved) {
 				continue
 			}
 			if c.Added {
@@ -39,89 +40,78 @@ func (r *record) replay(written *corev1.PodSpec) *corev1.PodSpec {
 			container.VolumeMounts[i].MountPath = moved
 		}
 	}
-	if len(r.TailoredTerms) > 0 {
-		maps.DeleteFunc(pod.NodeSelector, func(key, _ string) bool {
-			_, replaced := r.Selector[key]
-			return replaced
-		})
+	if len(s.TailoredTerms) > 0 {
+		for key := range maps.Keys(s.Selector) {
+			delete(pod.NodeSelector, key)
+		}
 		if len(pod.NodeSelector) == 0 {
 			pod.NodeSelector = nil
 		}
-		setRequiredTerms(pod.PodSpec, r.TailoredTerms)
+		podspec.SetRequiredTerms(pod.PodSpec, s.TailoredTerms)
 	}
-	pod.Tolerations = append(pod.Tolerations, r.Tolerations...)
+	pod.Tolerations = append(pod.Tolerations, s.Tolerations...)
 	return pod.PodSpec
 }
 
-// inputs is the part of a pod that a decision rests on. Images, resources and
-// the like are not in it, so changing them never moves a driver to another root.
+// inputs is the part of a pod that a section rests on. Images, resources and the
+// like are not in the default rules', so changing them never moves a driver to another root.
 type inputs struct {
-	Strings     []fieldValue
-	Mounts      []containerMount
+	Fields      []rules.Field
+	Values      []string
+	Mounts      map[string][]corev1.VolumeMount
 	Selector    map[string]string
 	Terms       []corev1.NodeSelectorTerm
 	Tolerations []corev1.Toleration
 }
 
-type fieldValue struct {
-	Field rules.Field
-	Value string
+func (s section) inputsOf(pod *corev1.PodSpec) inputs {
+	texts := rules.Strings(pod)
+	matters := func(text string) bool {
+		return strings.Contains(text, rules.StockRoot) || s.Root != "" && strings.Contains(text, s.Root)
+	}
+	in := inputs{Mounts: map[string][]corev1.VolumeMount{}, Selector: pod.NodeSelector, Terms: podspec.RequiredTerms(pod), Tolerations: pod.Tolerations}
+	if s.Rule != "" {
+		texts, in = rules.Texts(pod), inputs{Mounts: in.Mounts}
+		matters = func(text string) bool {
+			return slices.ContainsFunc(s.Changes, func(c change) bool { return c.From != "" && strings.Contains(text, c.From) })
+		}
+	}
+	volumes := map[string]bool{}
+	for field, value := range texts {
+		if matters(*value) {
+			in.Fields, in.Values = append(in.Fields, field), append(in.Values, *value)
+			volumes[field.Name] = volumes[field.Name] || field.Kind == rules.HostPath
+		}
+	}
+	for c := range rules.Containers(pod) {
+		for _, mount := range c.VolumeMounts {
+			if volumes[mount.Name] || matters(mount.MountPath) {
+				in.Mounts[c.Name] = append(in.Mounts[c.Name], mount)
+			}
+		}
+	}
+	return in
 }
 
 // shiftsTo reports whether other inputs are the same but for positions on
 // command lines, where an unrelated flag may have come or gone, and returns those.
 func (in inputs) shiftsTo(other inputs) (positions map[rules.Field]int, same bool) {
-	if len(in.Strings) != len(other.Strings) {
+	if len(in.Fields) != len(other.Fields) {
 		return nil, false
 	}
 	positions = map[rules.Field]int{}
-	in.Strings = slices.Clone(in.Strings)
-	for i := range in.Strings {
-		field := &in.Strings[i].Field
-		positions[*field] = other.Strings[i].Field.Index
-		field.Index = positions[*field]
+	for i, field := range in.Fields {
+		positions[field], in.Fields[i].Index = other.Fields[i].Index, other.Fields[i].Index
 	}
 	return positions, equal(in, other)
 }
 
-// shifted returns the record, which may be nil, with new positions.
-func (r *record) shifted(positions map[rules.Field]int) *record {
-	if r == nil {
-		return nil
-	}
-	copied := *r
-	copied.Paths = slices.Clone(r.Paths)
-	for i, c := range r.Paths {
+func (s section) shifted(positions map[rules.Field]int) section {
+	s.Changes = slices.Clone(s.Changes)
+	for i, c := range s.Changes {
 		if position, known := positions[c.field()]; known {
-			copied.Paths[i].Index = position
+			s.Changes[i].Index = position
 		}
 	}
-	return &copied
-}
-
-type containerMount struct {
-	Container string
-	Mount     corev1.VolumeMount
-}
-
-func (r *record) inputsOf(pod *corev1.PodSpec) inputs {
-	in := inputs{Selector: pod.NodeSelector, Terms: requiredTerms(pod), Tolerations: pod.Tolerations}
-	namesRoot := func(s string) bool {
-		return strings.Contains(s, rules.StockRoot) || r.Root != "" && strings.Contains(s, r.Root)
-	}
-	kubeletVolumes := map[string]bool{}
-	for field, value := range rules.Strings(pod) {
-		if namesRoot(*value) {
-			in.Strings = append(in.Strings, fieldValue{field, *value})
-			kubeletVolumes[field.Name] = kubeletVolumes[field.Name] || field.Kind == rules.HostPath
-		}
-	}
-	for c := range rules.Containers(pod) {
-		for _, mount := range c.VolumeMounts {
-			if kubeletVolumes[mount.Name] || namesRoot(mount.MountPath) {
-				in.Mounts = append(in.Mounts, containerMount{c.Name, mount})
-			}
-		}
-	}
-	return in
+	return s
 }

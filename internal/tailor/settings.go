@@ -10,18 +10,7 @@ import (
 	"github.com/csi-tailor/csi-tailor/rules"
 )
 
-// The annotations and labels that csi-tailor reads.
-const (
-	ModeKey            = "csi-tailor.io/mode"
-	RulesKey           = "csi-tailor.io/rules"
-	KubeletRootKey     = "csi-tailor.io/kubelet-root"
-	KeepStockMountsKey = "csi-tailor.io/keep-stock-mounts"
-	ReplanKey          = "csi-tailor.io/replan"
-	ProvisionerKey     = "csi-tailor.io/provisioner"
-	RecordKey          = "csi-tailor.io/record"
-)
-
-// Mode is a value of ModeKey. Any value but these three is audited.
+// Mode is a value of rules.ModeKey. Any value but these three is audited.
 type Mode string
 
 // The modes.
@@ -33,12 +22,12 @@ const (
 
 // Mode returns the object's own mode, which overrides its namespace's.
 func (o *Object) Mode() (mode Mode, set bool) {
-	value, set := o.Meta.Annotations[ModeKey]
+	value, set := o.Meta.Annotations[rules.ModeKey]
 	if !set {
-		value, set = o.Meta.Labels[ModeKey]
+		value, set = o.Meta.Labels[rules.ModeKey]
 	}
 	if !set && o.Template != nil {
-		value, set = o.Template.Annotations[ModeKey]
+		value, set = o.Template.Annotations[rules.ModeKey]
 	}
 	return Mode(value), set
 }
@@ -55,7 +44,7 @@ func (o *Object) Setting(key string) (value string, set bool) {
 type settings struct {
 	rules []rules.Rule
 	root  string
-	// keepStock and dropStock are KeepStockMountsKey's "true" and "false".
+	// keepStock and dropStock are rules.KeepStockMountsKey's "true" and "false".
 	keepStock, dropStock bool
 	driver               string
 	// recorded is set where these stand in for settings that cannot be read.
@@ -74,22 +63,22 @@ func (o *Object) settings() (settings, error) {
 			mistakes = append(mistakes, fmt.Sprintf("annotation %s: %v", key, err))
 		}
 	}
-	if value, set := o.Setting(RulesKey); set {
+	if value, set := o.Setting(rules.RulesKey); set {
 		var err error
 		s.rules, err = ParseRules(value)
-		check(RulesKey, err)
+		check(rules.RulesKey, err)
 	}
 	if o.Class != nil {
-		s.driver, _ = o.Setting(ProvisionerKey)
+		s.driver, _ = o.Setting(rules.ProvisionerKey)
 	} else {
-		if value, set := o.Setting(KubeletRootKey); set {
+		if value, set := o.Setting(rules.KubeletRootKey); set {
 			s.root = value
-			check(KubeletRootKey, rules.ValidateRoot(value))
+			check(rules.KubeletRootKey, rules.ValidateRoot(value))
 		}
-		if value, set := o.Setting(KeepStockMountsKey); set {
+		if value, set := o.Setting(rules.KeepStockMountsKey); set {
 			var err error
 			if s.keepStock, err = strconv.ParseBool(value); err != nil {
-				check(KeepStockMountsKey, fmt.Errorf(`%.60q is not "true" or "false"`, value))
+				check(rules.KeepStockMountsKey, fmt.Errorf(`%.60q is not "true" or "false"`, value))
 			}
 			s.dropStock = !s.keepStock
 		}
@@ -103,10 +92,10 @@ func (o *Object) settings() (settings, error) {
 // releasesPaths returns the key, if any, by which the object turns kubelet-root off.
 func (o *Object) releasesPaths() string {
 	if mode, _ := o.Mode(); mode == Disabled {
-		return ModeKey
+		return rules.ModeKey
 	}
 	if s, _ := o.settings(); s.rules != nil && !slices.Contains(s.rules, rules.KubeletRoot) {
-		return RulesKey
+		return rules.RulesKey
 	}
 	return ""
 }
@@ -116,12 +105,12 @@ func ParseRules(list string) ([]rules.Rule, error) {
 	var chosen []rules.Rule
 	for name := range strings.SplitSeq(list, ",") {
 		rule := rules.Rule(strings.TrimSpace(name))
-		if !slices.Contains(rules.All(), rule) {
-			return nil, fmt.Errorf("%.60q is not one of the rules %v", rule, rules.All())
+		if !slices.Contains(rules.Known(), rule) {
+			return nil, fmt.Errorf("%.60q is not one of the rules %v", rule, rules.Known())
 		}
 		chosen = append(chosen, rule)
 	}
-	return intersect(rules.All(), chosen), nil
+	return intersect(rules.Known(), chosen), nil
 }
 
 // intersect returns the rules in both lists, where nil means all.

@@ -9,6 +9,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/csi-tailor/csi-tailor/rules"
 )
 
 // ErrTooLarge is the error for an object past sizeLimit.
@@ -80,7 +82,7 @@ func measure(data []byte) (s size) {
 }
 
 // MayHaveRecord is for an object that cannot be decoded.
-func MayHaveRecord(data []byte) bool { return bytes.Contains(data, []byte(`"`+RecordKey+`"`)) }
+func MayHaveRecord(data []byte) bool { return bytes.Contains(data, []byte(`"`+rules.RecordKey+`"`)) }
 
 // SaysDisabled reads the mode alone, of an object that may be too large to decode.
 func SaysDisabled(data []byte) bool {

@@ -3,10 +3,12 @@
 package tailor
 
 import (
+	"cmp"
 	"fmt"
 
 	"gomodules.xyz/jsonpatch/v2"
 
+	"github.com/csi-tailor/csi-tailor/internal/sender"
 	"github.com/csi-tailor/csi-tailor/rules"
 )
 
@@ -90,8 +92,8 @@ type decider struct {
 	incoming, stored *record
 	// carried is set where the request holds the stored record, unchanged.
 	carried bool
-	// witness is what the request shows of its manifest, where there is a stored record.
-	witness  witness
+	// evidence is what the request shows of its manifest, where there is a stored record.
+	evidence sender.Evidence
 	removals []removal
 	decision Decision
 }
@@ -129,16 +131,16 @@ func (d *decider) disabled() bool {
 func (d *decider) withoutRecord(err error) {
 	switch {
 	case d.Object.Class != nil:
-		d.notice(BadRecord, "%s cannot be read (%v), so the class is left as sent; delete it and create it from its manifest", RecordKey, err)
+		d.notice(BadRecord, "%s cannot be read (%v), so the class is left as sent; delete it and create it from its manifest", rules.RecordKey, err)
 	case d.disabled() && !d.Object.HasRecord():
 		d.notice(BadRecord, "the stored record cannot be read (%v), so the template is stored as sent", err)
 	case d.Stored != nil && equal(d.Object.Template, d.Stored.Template):
-		d.notice(BadRecord, "%s cannot be read (%v), so changes to the pod template will be denied", RecordKey, err)
+		d.notice(BadRecord, "%s cannot be read (%v), so changes to the pod template will be denied", rules.RecordKey, err)
 	default:
 		d.decision.Outcome = Denied
 		d.notice(BadRecord, "%s cannot be read (%v), so this template could end up half tailored. "+
 			"Create it anew from its original manifest (kubectl replace --force), or replace it with that manifest after 'csi-tailor rewrite', and %s: %s",
-			RecordKey, err, ModeKey, Disabled)
+			rules.RecordKey, err, rules.ModeKey, Disabled)
 	}
 }
 
@@ -151,8 +153,8 @@ func (d *decider) refuse(cause rules.Cause, format string, args ...any) {
 	d.decision.Plan.Notices[len(d.decision.Plan.Notices)-1].Refused = true
 }
 
-// adopt makes a plan the decision, after the notices given so far.
+// adopt adds a plan to the decision.
 func (d *decider) adopt(plan rules.Plan) {
-	plan.Notices = append(d.decision.Plan.Notices, plan.Notices...)
-	d.decision.Plan = plan
+	sum := &d.decision.Plan
+	sum.Edits, sum.Notices, sum.Root = append(sum.Edits, plan.Edits...), append(sum.Notices, plan.Notices...), cmp.Or(sum.Root, plan.Root)
 }

@@ -7,16 +7,10 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/csi-tailor/csi-tailor/internal/podspec"
+	"github.com/csi-tailor/csi-tailor/internal/sender"
 	"github.com/csi-tailor/csi-tailor/rules"
 )
-
-// attempt is a plan for the author's pod, with its result and its record.
-type attempt struct {
-	pod    *corev1.PodSpec
-	plan   rules.Plan
-	record *record
-	err    error
-}
 
 func (d *decider) decideWorkload() {
 	written := d.recoverWritten()
@@ -46,58 +40,37 @@ func (d *decider) usableSettings() (s settings, usable bool) {
 	return d.inForce().settings(), true
 }
 
-func (d *decider) options(s settings) rules.WorkloadOptions {
-	options := rules.WorkloadOptions{Rules: intersect(s.rules, d.Rules), Root: s.root, KeepStockMounts: s.keepStock, DropStockMounts: s.dropStock}
-	if d.Stored != nil {
-		mode, _ := d.Object.Mode()
-		before, _ := d.Stored.settings()
-		// Restarting an installed driver on a guess takes the consent of its own mode.
-		options.CertainRootOnly = mode != Enforce && (mode == "" || d.inForce() != nil)
-		options.Prior = d.inForce().prior()
-		options.Prior.Pod, options.Prior.Reconsider = &d.Stored.Template.Spec, d.askedToReplan()
-		options.Prior.Stated = before.root != "" && before.root == options.Prior.Root
-	}
-	return options
-}
-
+// tailor decides on each section in turn, for the pod that the one before has left.
 func (d *decider) tailor(written *corev1.PodSpec, s settings) {
-	options := d.options(s)
-	fresh := d.attempt(written, options)
-	if d.stored != nil && fresh.record.String() == d.stored.String() {
-		d.confirm(written, fresh, options)
-		return
-	}
-	if repeat := d.repeatable(written, s, fresh, options); repeat != nil {
-		d.store(repeat.replay(written), repeat, Repeated)
-		if !s.recorded {
-			d.warnIfStale(repeat, fresh)
+	pod, outcome := written, Repeated
+	var sections []section
+	var plans []rules.Plan
+	var failure error
+	for _, rule := range sectionNames() {
+		a, repeated := d.newPlanner(rule, s).decide(pod)
+		pod, sections, plans, failure = a.pod, append(sections, a.section), append(plans, a.plan), cmp.Or(failure, a.err)
+		if !repeated {
+			outcome = Tailored
+		} else if outcome == Repeated && slices.ContainsFunc(a.plan.Notices, func(n rules.Notice) bool { return n.Cause == StaleRecord }) {
+			outcome = Stale
 		}
-		return
 	}
-	switch {
-	case fresh.err != nil && d.inForce() != nil:
+	r, err := newRecord(sections)
+	switch failure = cmp.Or(failure, err); {
+	case failure != nil && d.inForce() != nil:
 		d.decision.Outcome = Denied
-		d.notice(rules.Unsafe, "this change would leave the workload half tailored: %v. Split it, or set %s: %s to restore its own paths", fresh.err, ModeKey, Disabled)
-	case fresh.err != nil:
-		d.refuse(rules.Unsafe, "the workload is left alone: %v", fresh.err)
-	case fresh.record == nil:
-		d.adopt(fresh.plan)
+		d.notice(rules.Unsafe, "this change would leave the workload half tailored: %v. Split it, or set %s: %s to restore its own paths", failure, rules.ModeKey, Disabled)
+		return
+	case failure != nil:
+		d.refuse(rules.Unsafe, "the workload is left alone: %v", failure)
+		return
+	case r == nil:
 		d.storeUntailored(written)
 	default:
-		d.adopt(fresh.plan)
-		d.store(fresh.pod, fresh.record, Tailored)
+		d.store(pod, r, outcome)
 	}
-}
-
-// confirm handles a new plan that is the recorded one.
-func (d *decider) confirm(written *corev1.PodSpec, fresh attempt, options rules.WorkloadOptions) {
-	fresh.plan.Edits = nil
-	d.adopt(fresh.plan)
-	d.store(fresh.pod, d.stored, Repeated)
-	// An assumed root displaces the record only on request; say that it would.
-	if slices.ContainsFunc(fresh.plan.Notices, func(n rules.Notice) bool { return n.Cause == rules.RootUncertain }) {
-		options.Prior.Reconsider = true
-		d.warnIfStale(d.stored, d.attempt(written, options))
+	for _, plan := range plans {
+		d.adopt(plan)
 	}
 }
 
@@ -108,78 +81,19 @@ func (d *decider) recoverWritten() *corev1.PodSpec {
 	if d.inForce() == nil {
 		return &d.Object.Template.Spec
 	}
-	pod := d.Object.Template.Spec.DeepCopy()
-	run := func(r *recovery) {
-		r.run()
-		d.removals = append(d.removals, r.removals...)
-		d.decision.Plan.Notices = append(d.decision.Plan.Notices, r.notices...)
-	}
-	if d.incoming != nil && !d.carried {
-		run(&recovery{record: d.incoming, pod: index(pod), witness: silence{}, carried: true})
+	pod, r := d.Object.Template.Spec.DeepCopy(), &recovery{evidence: sender.None{}, carried: true}
+	if !d.carried {
+		r.run(pod, d.incoming.sections())
 	}
 	if d.stored != nil {
-		indexed := index(pod)
-		d.witness = d.witnessFor(indexed)
-		run(&recovery{
-			record: d.stored, pod: indexed, witness: d.witness, carried: d.carried, patched: d.patchedMountFields(pod),
-			stored: &d.Stored.Template.Spec, lostVolumes: lostVolumes(&d.Stored.Template.Spec, pod),
-		})
+		request := d.senderRequest(podspec.New(pod))
+		d.evidence = request.Evidence()
+		r.evidence, r.carried, r.stored, r.patched = d.evidence, d.carried, podspec.New(&d.Stored.Template.Spec), request.PatchedMountFields()
+		r.run(pod, d.stored.sections())
 	}
+	d.removals = r.removals
+	d.adopt(rules.Plan{Notices: r.notices})
 	return pod
-}
-
-func (d *decider) attempt(written *corev1.PodSpec, options rules.WorkloadOptions) attempt {
-	var a attempt
-	a.pod, a.plan = rules.PlanWorkload(written, d.Facts, options)
-	a.record, a.err = newRecord(written, a.pod, a.plan)
-	return a
-}
-
-// askedToReplan compares with the stored object rather than the record, so
-// that losing the annotation again changes nothing.
-func (d *decider) askedToReplan() bool {
-	changed := func(now, before map[string]string) bool {
-		return now[ReplanKey] != "" && now[ReplanKey] != before[ReplanKey]
-	}
-	return changed(d.Object.Meta.Annotations, d.Stored.Meta.Annotations) || changed(d.Object.Template.Annotations, d.Stored.Template.Annotations)
-}
-
-func (d *decider) settingsUnchanged(s settings) bool {
-	before, err := d.Stored.settings()
-	now, _ := d.Object.Mode()
-	was, _ := d.Stored.Mode()
-	// A mode that comes and goes must not move paths again, but it does end the wait for a certain root.
-	consents := now == Enforce && was != Enforce && d.stored.Root == ""
-	return s.recorded || err == nil && before.equal(s) && !consents
-}
-
-// repeatable returns the stored decision, if the request changes nothing that the rules read.
-func (d *decider) repeatable(written *corev1.PodSpec, s settings, fresh attempt, options rules.WorkloadOptions) *record {
-	if d.stored == nil || options.Prior.Reconsider || !d.settingsUnchanged(s) {
-		return nil
-	}
-	before := d.stored.written(&d.Stored.Template.Spec)
-	shifts, same := d.stored.inputsOf(before).shiftsTo(d.stored.inputsOf(written))
-	if !same || d.attempt(before, options).record.shifted(shifts).String() != fresh.record.String() {
-		return nil
-	}
-	return d.stored.shifted(shifts)
-}
-
-func (d *decider) warnIfStale(kept *record, today attempt) {
-	if today.err != nil || today.record.String() == kept.String() {
-		return
-	}
-	change := "today's plan differs"
-	switch root := today.plan.Root; root {
-	case d.stored.Root:
-	case "":
-		change = "paths would no longer move to " + d.stored.Root
-	default:
-		change = "paths would now move to " + root
-	}
-	d.decision.Outcome = Stale
-	d.notice(StaleRecord, "the recorded decision is kept but stale: %s. To plan again, which restarts the pods, give the annotation %s a new value", change, ReplanKey)
 }
 
 // warnOfMountedVolumes speaks up where a node plugin is taken off the root on its owner's word, not the facts'.
@@ -191,7 +105,7 @@ func (d *decider) warnOfMountedVolumes() {
 		return strings.HasPrefix(r.Endpoint, rules.StockRoot+"/") && !strings.HasPrefix(r.Endpoint, d.stored.Root+"/")
 	}) {
 		d.notice(rules.Advice, "with the stock paths, this node plugin cannot unmount the volumes that it serves now, and their pods could never be deleted. "+
-			"Those pods must go first: if any are left, set %s: %s again before you delete them", ModeKey, Enforce)
+			"Those pods must go first: if any are left, set %s: %s again before you delete them", rules.ModeKey, Enforce)
 	}
 }
 
@@ -200,8 +114,8 @@ func (d *decider) warnOfIdleRollback() {
 	if d.stored == nil || d.carried || d.decision.Outcome == Denied {
 		return
 	}
-	if (d.incoming != nil || isRollback(d.witness)) && equal(d.decision.Object.Template, d.Stored.Template) {
-		d.notice(rules.Advice, "this rollback changes nothing, since that revision is tailored into the current one. To go back to the manifest's own template, set %s: %s", ModeKey, Disabled)
+	if (d.incoming != nil || sender.IsRollback(d.evidence)) && equal(d.decision.Object.Template, d.Stored.Template) {
+		d.notice(rules.Advice, "this rollback changes nothing, since that revision is tailored into the current one. To go back to the manifest's own template, set %s: %s", rules.ModeKey, Disabled)
 	}
 }
 

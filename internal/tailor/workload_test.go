@@ -27,7 +27,7 @@ const recordV1 = `{"version":1,"root":"/var/lib/k0s/kubelet","paths":[` +
 
 func TestRecordFormat(t *testing.T) {
 	stored := create(t, fixture.Driver(), "k0s")
-	assert.Equal(t, recordV1, stored.Spec.Template.Annotations[tailor.RecordKey]) //nolint:testifylint // The bytes matter: a change restarts pods.
+	assert.Equal(t, recordV1, stored.Spec.Template.Annotations[rules.RecordKey]) //nolint:testifylint // The bytes matter: a change restarts pods.
 }
 
 func withVolume(ds *appsv1.DaemonSet) *appsv1.DaemonSet {
@@ -46,13 +46,13 @@ func TestEveryRecordRepeatsAndReverses(t *testing.T) {
 			if template(stored) == template(written) {
 				continue
 			}
-			if written.Annotations[tailor.KubeletRootKey] == "" {
+			if written.Annotations[rules.KubeletRootKey] == "" {
 				// With other facts the record must be replayed, not made anew.
 				repeated, _ := admit(t, written, stored, fixture.Facts("k0s"))
 				assert.JSONEq(t, template(stored), template(repeated), path)
 			}
 			disabled := stored.DeepCopy()
-			disabled.Annotations = map[string]string{tailor.ModeKey: "disabled"}
+			disabled.Annotations = map[string]string{rules.ModeKey: "disabled"}
 			restored, _ := admit(t, disabled, stored, fixture.Facts("empty"))
 			// Empty and absent are the same to the API server, or become so by its defaults.
 			same := strings.NewReplacer(`,"type":""`, "", `,"affinity":{}`, "").Replace
@@ -76,7 +76,7 @@ func TestAnEarlierVersionsDecisionIsRepeated(t *testing.T) {
 	// As if that version had not moved arguments.
 	stored := create(t, fixture.Driver(), "k0s")
 	stored.Spec.Template.Spec.Containers[0].Args = fixture.Driver().Spec.Template.Spec.Containers[0].Args
-	stored.Spec.Template.Annotations[tailor.RecordKey] = strings.Replace(recordV1, `{"field":"args","container":"plugin","index":1},`, "", 1)
+	stored.Spec.Template.Annotations[rules.RecordKey] = strings.Replace(recordV1, `{"field":"args","container":"plugin","index":1},`, "", 1)
 
 	result, decision := admit(t, fixture.Driver(), stored, fixture.Facts("k0s"))
 	assert.Equal(t, stored.Spec.Template, result.Spec.Template)
@@ -119,7 +119,7 @@ func TestNeverUndoneByAccident(t *testing.T) {
 	t.Run("a mistyped setting", func(t *testing.T) {
 		sent := withVolume(fixture.Driver())
 		want := create(t, sent, "microk8s")
-		sent.Annotations[tailor.RulesKey], sent.Annotations[tailor.KeepStockMountsKey] = "kubelet", "yes"
+		sent.Annotations[rules.RulesKey], sent.Annotations[rules.KeepStockMountsKey] = "kubelet", "yes"
 		result, decision := admit(t, sent, stored, fixture.Facts("microk8s"))
 		assert.JSONEq(t, template(want), template(result))
 		assert.Contains(t, notices(decision), `"kubelet" is not one of the rules`)
@@ -129,7 +129,7 @@ func TestNeverUndoneByAccident(t *testing.T) {
 		sent := fixture.Driver()
 		_, decision := admit(t, sent, stored, fixture.Facts("kubeadm"))
 		assert.Equal(t, tailor.Stale, decision.Outcome)
-		sent.Annotations[tailor.ReplanKey] = "1"
+		sent.Annotations[rules.ReplanKey] = "1"
 		result, _ := admit(t, sent, stored, fixture.Facts("kubeadm"))
 		assert.JSONEq(t, template(create(t, sent, "kubeadm")), template(result))
 	})
@@ -147,7 +147,7 @@ func TestDeliberateChangesOweNothingToTheRecord(t *testing.T) {
 		"another pool":     {pools, selects("pool", "a"), selects("pool", "b")},
 		"another spelling": {fixture.Facts("managed"), selects(fixture.Role+"master", ""), selects(fixture.Role+"control-plane", "")},
 		"no more root annotation, against a certain root": {
-			fixture.Facts("k3s"), func(ds *appsv1.DaemonSet) { ds.Annotations[tailor.KubeletRootKey] = "/typo" }, func(*appsv1.DaemonSet) {},
+			fixture.Facts("k3s"), func(ds *appsv1.DaemonSet) { ds.Annotations[rules.KubeletRootKey] = "/typo" }, func(*appsv1.DaemonSet) {},
 		},
 	} {
 		before, after := fixture.Driver(), fixture.Driver()
@@ -181,15 +181,18 @@ func TestInstalledWorkloadWaitsForACertainRootUnlessItOptsInItself(t *testing.T)
 }
 
 var badRecords = map[string]string{
-	"":                                   "damaged",
-	"{":                                  "damaged",
+	"":  "damaged",
+	"{": "damaged",
+	`{"version":2,"root":"/a","paths":[{"field":"args"}]}`: "not the keys of format version 2",
+	`{"version":2,"rules":[{"rule":"future"}]}`:            "needs a later csi-tailor",
+	recordV1 + "}":                       "damaged",
 	"null":                               "no format version",
 	`{"version":1}`:                      "no changes",
-	`{"version":2,"root":"/a","new":1}`:  "format version 2; upgrade",
+	`{"new":1,"version":3,"root":"/a"}`:  "format version 3; upgrade",
 	`{"version":1,"root":"/a","new":1}`:  "unknown field",
 	`{"version":1,"selector":{"a":"b"}}`: "damaged",
 	`{"version":1,"root":"/","paths":[{"field":"hostPath"}]}`:                "cannot be a kubelet root",
-	`{"version":1,"root":"/a","paths":[{"field":"image"}]}`:                  "impossible change",
+	`{"version":1,"root":"/a","paths":[{"field":"resources"}]}`:              "impossible change",
 	`{"version":1,"root":"/a","paths":[{"field":"volumeMounts","name":""}]}`: "outside the kubelet's directory",
 	`{"version":1,"class":{"provisioner":"a","driver":"b"}}`:                 "another kind",
 	`{"version":1,"paths":[{"field":"volumeMounts","name":"/a"}]}`:           "without a root",
@@ -206,7 +209,7 @@ func TestUnreadableRecords(t *testing.T) {
 	good := create(t, fixture.Driver(), "k0s")
 	for text, cause := range badRecords {
 		bad := good.DeepCopy()
-		bad.Spec.Template.Annotations[tailor.RecordKey] = text
+		bad.Spec.Template.Annotations[rules.RecordKey] = text
 
 		result, decision := admit(t, bad, good, facts)
 		assert.Equal(t, good.Spec.Template, result.Spec.Template, "falls back to the stored record")
@@ -220,7 +223,7 @@ func TestUnreadableRecords(t *testing.T) {
 		}
 
 		labelled, wayOut := bad.DeepCopy(), fixture.Driver()
-		labelled.Labels, wayOut.Annotations[tailor.ModeKey] = map[string]string{"a": "b"}, "disabled"
+		labelled.Labels, wayOut.Annotations[rules.ModeKey] = map[string]string{"a": "b"}, "disabled"
 		for _, sent := range []*appsv1.DaemonSet{labelled, wayOut} {
 			result, decision = admit(t, sent, bad, facts)
 			assert.Equal(t, tailor.Unchanged, decision.Outcome)
@@ -245,7 +248,7 @@ func FuzzPathsInStrings(f *testing.F) {
 	facts := fixture.Facts("k3s")
 	f.Fuzz(func(t *testing.T, text, root string) {
 		written := fixture.Driver()
-		written.Annotations[tailor.KubeletRootKey] = root
+		written.Annotations[rules.KubeletRootKey] = root
 		registrar := &written.Spec.Template.Spec.Containers[1]
 		registrar.Args = append(registrar.Args, text)
 		written = fixture.Decode[*appsv1.DaemonSet](fixture.JSON(written))
@@ -257,7 +260,7 @@ func FuzzPathsInStrings(f *testing.F) {
 		require.Empty(t, second.Plan.Edits, "a second pass")
 
 		disabled := stored.DeepCopy()
-		disabled.Annotations[tailor.ModeKey] = "disabled"
+		disabled.Annotations[rules.ModeKey] = "disabled"
 		restored, _ := admit(t, disabled, stored, facts)
 		require.JSONEq(t, template(written), template(restored))
 	})
