@@ -260,16 +260,20 @@ webhooks:
         - {key: kubernetes.io/metadata.name, operator: NotIn, values: ["csi-tailor"]}
     matchConditions:
       - name: enforced-or-tailored
-        expression: >-
-          object.metadata.?annotations[?'csi-tailor.io/mode'].or(object.metadata.?labels[?'csi-tailor.io/mode']).or(object.?spec.?template.?metadata.?annotations[?'csi-tailor.io/mode']).orValue('disabled') == 'enforce'
-          || (has(object.provisioner) ? object.?metadata : object.?spec.?template.?metadata).?annotations[?'csi-tailor.io/record'].hasValue()
-          || (oldObject != null
-          && (has(oldObject.provisioner) ? oldObject.?metadata : oldObject.?spec.?template.?metadata).?annotations[?'csi-tailor.io/record'].hasValue())
+        expression: |-
+          object.metadata.?annotations[?'csi-tailor.io/mode']
+            .or(object.metadata.?labels[?'csi-tailor.io/mode'])
+            .or(object.?spec.?template.?metadata.?annotations[?'csi-tailor.io/mode'])
+            .orValue('disabled') == 'enforce' ||
+          (has(object.provisioner) ? object.?metadata : object.?spec.?template.?metadata)
+            .?annotations[?'csi-tailor.io/record'].hasValue()
+          || (oldObject != null && (has(oldObject.provisioner) ? oldObject.?metadata : oldObject.?spec.?template.?metadata)
+            .?annotations[?'csi-tailor.io/record'].hasValue())
       - name: not-a-deletion
-        expression: >-
-          (oldObject == null
-          || !has(oldObject.metadata.deletionTimestamp))
-          && !(request.userInfo.?username.orValue('') in ['system:serviceaccount:kube-system:generic-garbage-collector', 'system:kube-controller-manager'])
+        expression: |-
+          (oldObject == null || !has(oldObject.metadata.deletionTimestamp))
+          && !(request.userInfo.?username.orValue('') in
+            ['system:serviceaccount:kube-system:generic-garbage-collector', 'system:kube-controller-manager'])
   - name: audit.csi-tailor.io
     failurePolicy: Ignore
     admissionReviewVersions: [v1]
@@ -298,16 +302,20 @@ webhooks:
         - {key: kubernetes.io/metadata.name, operator: NotIn, values: ["csi-tailor"]}
     matchConditions:
       - name: audited
-        expression: >-
-          !(object.metadata.?annotations[?'csi-tailor.io/mode'].or(object.metadata.?labels[?'csi-tailor.io/mode']).or(object.?spec.?template.?metadata.?annotations[?'csi-tailor.io/mode']).orValue('disabled') in ['disabled', 'enforce'])
-          && !((has(object.provisioner) ? object.?metadata : object.?spec.?template.?metadata).?annotations[?'csi-tailor.io/record'].hasValue()
-          || (oldObject != null
-          && (has(oldObject.provisioner) ? oldObject.?metadata : oldObject.?spec.?template.?metadata).?annotations[?'csi-tailor.io/record'].hasValue()))
+        expression: |-
+          !(object.metadata.?annotations[?'csi-tailor.io/mode']
+            .or(object.metadata.?labels[?'csi-tailor.io/mode'])
+            .or(object.?spec.?template.?metadata.?annotations[?'csi-tailor.io/mode'])
+            .orValue('disabled') in ['disabled', 'enforce'])
+          && !(has(object.provisioner) ? object.?metadata : object.?spec.?template.?metadata)
+            .?annotations[?'csi-tailor.io/record'].hasValue()
+          && !(oldObject != null && (has(oldObject.provisioner) ? oldObject.?metadata : oldObject.?spec.?template.?metadata)
+            .?annotations[?'csi-tailor.io/record'].hasValue())
       - name: not-a-deletion
-        expression: >-
-          (oldObject == null
-          || !has(oldObject.metadata.deletionTimestamp))
-          && !(request.userInfo.?username.orValue('') in ['system:serviceaccount:kube-system:generic-garbage-collector', 'system:kube-controller-manager'])
+        expression: |-
+          (oldObject == null || !has(oldObject.metadata.deletionTimestamp))
+          && !(request.userInfo.?username.orValue('') in
+            ['system:serviceaccount:kube-system:generic-garbage-collector', 'system:kube-controller-manager'])
   - name: namespace-enforce.csi-tailor.io
     failurePolicy: Fail
     admissionReviewVersions: [v1]
@@ -332,22 +340,27 @@ webhooks:
         - {"key":"csi-tailor.io/mode","operator":"In","values":["enforce"]}
     matchConditions:
       - name: no-mode-or-record
-        expression: >-
-          !object.metadata.?annotations[?'csi-tailor.io/mode'].or(object.metadata.?labels[?'csi-tailor.io/mode']).or(object.?spec.?template.?metadata.?annotations[?'csi-tailor.io/mode']).hasValue()
-          && !(oldObject != null
-          && (has(oldObject.provisioner) ? oldObject.?metadata : oldObject.?spec.?template.?metadata).?annotations[?'csi-tailor.io/record'].hasValue())
-          && !((has(object.provisioner) ? object.?metadata : object.?spec.?template.?metadata).?annotations[?'csi-tailor.io/record'].hasValue()
-          && object.metadata.?managedFields.orValue([]).exists(m, m.?fieldsV1[?'f:spec'][?'f:template'][?'f:metadata'][?'f:annotations'][?'f:csi-tailor.io/record'].hasValue()))
+        expression: |-
+          !object.metadata.?annotations[?'csi-tailor.io/mode']
+            .or(object.metadata.?labels[?'csi-tailor.io/mode'])
+            .or(object.?spec.?template.?metadata.?annotations[?'csi-tailor.io/mode']).hasValue()
+          && !(oldObject != null && (has(oldObject.provisioner) ? oldObject.?metadata : oldObject.?spec.?template.?metadata)
+            .?annotations[?'csi-tailor.io/record'].hasValue())
+          && !((has(object.provisioner) ? object.?metadata : object.?spec.?template.?metadata)
+            .?annotations[?'csi-tailor.io/record'].hasValue()
+            && object.metadata.?managedFields.orValue([]).exists(m,
+              m.?fieldsV1[?'f:spec'][?'f:template'][?'f:metadata'][?'f:annotations'][?'f:csi-tailor.io/record'].hasValue()))
       - name: csi-workload
-        expression: >-
-          object.?spec.?template.?spec.?volumes.orValue([]).exists(v, v.?hostPath.?path.orValue('').matches('(kubelet/+(csi-)?plugins|/plugins_registry)(/|$)'))
-          || [object.?spec.?template.?spec.?containers.orValue([]), object.?spec.?template.?spec.?initContainers.orValue([])].exists(l, l != null
-          && l.exists(c, (c.?command.orValue([]) + c.?args.orValue([])).exists(a, a.contains('-csi-address'))))
+        expression: |-
+          object.?spec.?template.?spec.?volumes.orValue([]).exists(v,
+            v.?hostPath.?path.orValue('').matches('(kubelet/+(csi-)?plugins|/plugins_registry)(/|$)'))
+          || [object.?spec.?template.?spec.?containers.orValue([]), object.?spec.?template.?spec.?initContainers.orValue([])].exists(l,
+            l != null && l.exists(c, (c.?command.orValue([]) + c.?args.orValue([])).exists(a, a.contains('-csi-address'))))
       - name: not-a-deletion
-        expression: >-
-          (oldObject == null
-          || !has(oldObject.metadata.deletionTimestamp))
-          && !(request.userInfo.?username.orValue('') in ['system:serviceaccount:kube-system:generic-garbage-collector', 'system:kube-controller-manager'])
+        expression: |-
+          (oldObject == null || !has(oldObject.metadata.deletionTimestamp))
+          && !(request.userInfo.?username.orValue('') in
+            ['system:serviceaccount:kube-system:generic-garbage-collector', 'system:kube-controller-manager'])
   - name: namespace-audit.csi-tailor.io
     failurePolicy: Ignore
     admissionReviewVersions: [v1]
@@ -373,19 +386,24 @@ webhooks:
         - {"key":"csi-tailor.io/mode","operator":"NotIn","values":["enforce","disabled"]}
     matchConditions:
       - name: no-mode-or-record
-        expression: >-
-          !object.metadata.?annotations[?'csi-tailor.io/mode'].or(object.metadata.?labels[?'csi-tailor.io/mode']).or(object.?spec.?template.?metadata.?annotations[?'csi-tailor.io/mode']).hasValue()
-          && !(oldObject != null
-          && (has(oldObject.provisioner) ? oldObject.?metadata : oldObject.?spec.?template.?metadata).?annotations[?'csi-tailor.io/record'].hasValue())
-          && !((has(object.provisioner) ? object.?metadata : object.?spec.?template.?metadata).?annotations[?'csi-tailor.io/record'].hasValue()
-          && object.metadata.?managedFields.orValue([]).exists(m, m.?fieldsV1[?'f:spec'][?'f:template'][?'f:metadata'][?'f:annotations'][?'f:csi-tailor.io/record'].hasValue()))
+        expression: |-
+          !object.metadata.?annotations[?'csi-tailor.io/mode']
+            .or(object.metadata.?labels[?'csi-tailor.io/mode'])
+            .or(object.?spec.?template.?metadata.?annotations[?'csi-tailor.io/mode']).hasValue()
+          && !(oldObject != null && (has(oldObject.provisioner) ? oldObject.?metadata : oldObject.?spec.?template.?metadata)
+            .?annotations[?'csi-tailor.io/record'].hasValue())
+          && !((has(object.provisioner) ? object.?metadata : object.?spec.?template.?metadata)
+            .?annotations[?'csi-tailor.io/record'].hasValue()
+            && object.metadata.?managedFields.orValue([]).exists(m,
+              m.?fieldsV1[?'f:spec'][?'f:template'][?'f:metadata'][?'f:annotations'][?'f:csi-tailor.io/record'].hasValue()))
       - name: csi-workload
-        expression: >-
-          object.?spec.?template.?spec.?volumes.orValue([]).exists(v, v.?hostPath.?path.orValue('').matches('(kubelet/+(csi-)?plugins|/plugins_registry)(/|$)'))
-          || [object.?spec.?template.?spec.?containers.orValue([]), object.?spec.?template.?spec.?initContainers.orValue([])].exists(l, l != null
-          && l.exists(c, (c.?command.orValue([]) + c.?args.orValue([])).exists(a, a.contains('-csi-address'))))
+        expression: |-
+          object.?spec.?template.?spec.?volumes.orValue([]).exists(v,
+            v.?hostPath.?path.orValue('').matches('(kubelet/+(csi-)?plugins|/plugins_registry)(/|$)'))
+          || [object.?spec.?template.?spec.?containers.orValue([]), object.?spec.?template.?spec.?initContainers.orValue([])].exists(l,
+            l != null && l.exists(c, (c.?command.orValue([]) + c.?args.orValue([])).exists(a, a.contains('-csi-address'))))
       - name: not-a-deletion
-        expression: >-
-          (oldObject == null
-          || !has(oldObject.metadata.deletionTimestamp))
-          && !(request.userInfo.?username.orValue('') in ['system:serviceaccount:kube-system:generic-garbage-collector', 'system:kube-controller-manager'])
+        expression: |-
+          (oldObject == null || !has(oldObject.metadata.deletionTimestamp))
+          && !(request.userInfo.?username.orValue('') in
+            ['system:serviceaccount:kube-system:generic-garbage-collector', 'system:kube-controller-manager'])

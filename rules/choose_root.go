@@ -72,7 +72,7 @@ func (e *editor) waitsForCertainty(root Root, linux, candidates []nodeGroup) (ob
 		return "", false
 	}
 	if name, used := e.registeredWith(candidates); used != "" && used != root.Path {
-		return fmt.Sprintf(", and %s is registered with %s", plain(name), quote(used)), true
+		return fmt.Sprintf(", but the installed pods use %s, and %s is registered on their nodes", quote(used), plain(name)), true
 	}
 	switch {
 	case prior.Stated && !prior.Reconsider:

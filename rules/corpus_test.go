@@ -3,12 +3,14 @@ package rules_test
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 
 	"github.com/csi-tailor/csi-tailor/internal/fixture"
@@ -62,7 +64,7 @@ func TestCorpusMatchesUpstream(t *testing.T) {
 			exact++
 		}
 	}
-	assert.Equal(t, [2]int{26, 28}, [2]int{exact, pairs})
+	assert.Contains(t, [][2]int{{1, 1}, {1 + 26, 1 + 28}}, [2]int{exact, pairs}, "our own, and those of upstream")
 }
 
 func TestCorpusIsStable(t *testing.T) {
@@ -88,38 +90,45 @@ func TestCorpusIsStable(t *testing.T) {
 	}
 }
 
-func corpusWorkload(t *testing.T, driver, kind string) *appsv1.Deployment {
-	dir := filepath.Dir(fixture.Corpus(t)[0])
-	for _, document := range fixture.Documents(t, filepath.Join(dir, driver, "input.yaml")) {
-		if document.Kind == kind {
-			return new(fixture.Decode[appsv1.Deployment](document.JSON))
+// corpusPods returns the pods of those of some drivers that are at hand.
+func corpusPods(t *testing.T, kind string, drivers ...string) (pods []corev1.PodSpec) {
+	for _, dir := range fixture.Corpus(t) {
+		if !slices.Contains(drivers, filepath.Base(dir)) {
+			continue
+		}
+		for _, document := range fixture.Documents(t, filepath.Join(dir, "input.yaml")) {
+			if document.Kind == kind {
+				pods = append(pods, fixture.Decode[appsv1.Deployment](document.JSON).Spec.Template.Spec)
+			}
 		}
 	}
-	t.Fatalf("%s has no %s", driver, kind)
-	return nil
+	require.NotEmpty(t, pods)
+	return pods
 }
 
-func TestStackableSocketsFit(t *testing.T) {
-	written := corpusWorkload(t, "stackable-secret-operator-0.6.0", "DaemonSet").Spec.Template.Spec
-	pod, _ := rules.PlanWorkload(&written, fixture.Facts("microk8s"), rules.WorkloadOptions{})
+func TestLongSocketsFit(t *testing.T) {
+	for _, written := range corpusPods(t, "DaemonSet", "long-socket", "stackable-secret-operator-0.6.0") {
+		pod, _ := rules.PlanWorkload(&written, fixture.Facts("microk8s"), rules.WorkloadOptions{})
 
-	const socket = "/secrets.stackable.tech-reg.sock"
-	fixture.WriteRoot(&written, fixture.MicroK8sRoot)
-	require.Len(t, written.Volumes[0].HostPath.Path+socket, 122, "with a plain prefix replacement")
-	assert.Regexp(t, "^"+fixture.MicroK8sRoot+"/plugins_registry/[0-9a-f]{8}$", pod.Volumes[0].HostPath.Path)
-	assert.Len(t, pod.Volumes[0].HostPath.Path+socket, 99)
-	assert.LessOrEqual(t, len(rules.Registrations(pod)[0].Endpoint), 107)
+		socket := "/" + rules.Registrations(pod)[0].Driver + "-reg.sock"
+		fixture.WriteRoot(&written, fixture.MicroK8sRoot)
+		require.GreaterOrEqual(t, len(written.Volumes[0].HostPath.Path+socket), 122, "with a plain prefix replacement")
+		assert.Regexp(t, "^"+fixture.MicroK8sRoot+"/plugins_registry/[0-9a-f]{8}$", pod.Volumes[0].HostPath.Path)
+		assert.LessOrEqual(t, len(pod.Volumes[0].HostPath.Path+socket), 107)
+		assert.LessOrEqual(t, len(rules.Registrations(pod)[0].Endpoint), 107)
+	}
 }
 
-func TestNFSControllerFindsTheControlPlane(t *testing.T) {
-	written := corpusWorkload(t, "csi-driver-nfs-v4.6.0", "Deployment").Spec.Template.Spec
-	for _, cluster := range []string{"k3s", "k3s-1.33", "kubeadm", "kubeadm-1.23", "kubeadm-1.19", "rke1", "k0s", "microk8s"} {
-		pod, plan := rules.PlanWorkload(&written, fixture.Facts(cluster), rules.WorkloadOptions{Rules: []rules.Rule{rules.RoleSelector, rules.RoleToleration}})
-		assert.Empty(t, plan.Notices, cluster)
-		for _, node := range fixture.Cluster(cluster) {
-			matches, err := nodeaffinity.NewRequiredNodeAffinity(pod.NodeSelector, pod.Affinity).Match(node)
-			require.NoError(t, err)
-			assert.Equal(t, node.Name == "cp", matches, "%s of %s", node.Name, cluster)
+func TestControllersFindTheControlPlane(t *testing.T) {
+	for _, written := range corpusPods(t, "Deployment", "controller", "csi-driver-nfs-v4.6.0") {
+		for _, cluster := range []string{"k3s", "k3s-1.33", "kubeadm", "kubeadm-1.23", "kubeadm-1.19", "rke1", "k0s", "microk8s"} {
+			pod, plan := rules.PlanWorkload(&written, fixture.Facts(cluster), rules.WorkloadOptions{Rules: []rules.Rule{rules.RoleSelector, rules.RoleToleration}})
+			assert.Empty(t, plan.Notices, cluster)
+			for _, node := range fixture.Cluster(cluster) {
+				matches, err := nodeaffinity.NewRequiredNodeAffinity(pod.NodeSelector, pod.Affinity).Match(node)
+				require.NoError(t, err)
+				assert.Equal(t, node.Name == "cp", matches, "%s of %s", node.Name, cluster)
+			}
 		}
 	}
 }

@@ -76,7 +76,8 @@ func (m *move) losesDevicePlugins(c *corev1.Container) (field Field, reason stri
 	for _, mount := range c.VolumeMounts {
 		seenAt := path.Join(mount.MountPath, path.Base(devicePlugins))
 		holder, _ := sight.holder(seenAt)
-		if host, _ := source(mount, m.hostPaths); host == StockRoot && strings.HasSuffix(seenAt, devicePlugins) && holder.MountPath == mount.MountPath {
+		if host, _ := source(mount, m.hostPaths); host == StockRoot && holder.MountPath == mount.MountPath &&
+			(strings.HasSuffix(seenAt, devicePlugins) || slices.ContainsFunc(textsOf(c), func(t text) bool { return strings.Contains(*t.value, seenAt) })) {
 			return Field{Kind: VolumeMount, Container: c.Name, Name: mount.MountPath}, fmt.Sprintf(
 				"device-plugins does not move to %s, so this program would lose it; give it a hostPath volume of its own, "+
 					`or, if the program does not need it, set `+KeepStockMountsKey+`: "true"`, m.root), true

@@ -39,6 +39,15 @@ func followsRoot(p string) bool {
 	return inside && !slices.Contains(stayingNames, first)
 }
 
+// FollowsRoot reports whether a text starts with a stock path that --root-dir moves.
+func FollowsRoot(text string) bool {
+	end := 0
+	for end < len(text) && isPathByte(text[end]) {
+		end++
+	}
+	return followsRoot(path.Clean(text[:end]))
+}
+
 // mention is one place where a string names the stock directory.
 type mention struct {
 	// offset is where StockRoot begins in the string.

@@ -112,15 +112,18 @@ func dryRun(t *testing.T, ns string, ds *appsv1.DaemonSet) (*appsv1.DaemonSet, s
 	return &stored, strings.Join(slices.DeleteFunc(warnings, func(w string) bool { return !strings.HasPrefix(w, "csi-tailor") }), "\n")
 }
 
+func resourcePath(ns, kind string) string {
+	resources := map[string]string{"StorageClass": "/apis/storage.k8s.io/v1/storageclasses", "CSIDriver": "/apis/storage.k8s.io/v1/csidrivers"}
+	return cmp.Or(resources[kind], "/apis/apps/v1/namespaces/"+ns+"/"+strings.ToLower(kind)+"s")
+}
+
 // dryRunAny is unstructured, so that fields which our types lack are sent too.
 func dryRunAny(t *testing.T, ns string, manifest []byte, mode string) *unstructured.Unstructured {
 	t.Helper()
 	object := fixture.Decode[*unstructured.Unstructured](manifest)
 	object.SetNamespace("")
 	object.SetAnnotations(map[string]string{modeKey: mode})
-	resources := map[string]string{"StorageClass": "/apis/storage.k8s.io/v1/storageclasses", "CSIDriver": "/apis/storage.k8s.io/v1/csidrivers"}
-	path := cmp.Or(resources[object.GetKind()], "/apis/apps/v1/namespaces/"+ns+"/"+strings.ToLower(object.GetKind())+"s")
-	data, err := cluster.Client.AppsV1().RESTClient().Post().AbsPath(path).Param("dryRun", "All").Body(fixture.JSON(object)).
+	data, err := cluster.Client.AppsV1().RESTClient().Post().AbsPath(resourcePath(ns, object.GetKind())).Param("dryRun", "All").Body(fixture.JSON(object)).
 		SetHeader("Content-Type", "application/json").SetHeader("Accept", "application/json").DoRaw(t.Context())
 	require.NoError(t, err, "%s: %s", object.GetName(), data)
 	return fixture.Decode[*unstructured.Unstructured](data)

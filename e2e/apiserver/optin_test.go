@@ -174,7 +174,7 @@ func TestChartOptsInClasses(t *testing.T) {
 
 func TestCorpusIsAcceptedAfterTailoring(t *testing.T) {
 	dirs := fixture.Corpus(t)
-	require.Len(t, dirs, 39)
+	require.Contains(t, []int{3, 3 + 39}, len(dirs), "our own, and those of upstream")
 	serve(t, "microk8s")
 	ns := namespace(t, "")
 	for _, dir := range dirs {

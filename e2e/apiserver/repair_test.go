@@ -110,6 +110,11 @@ func TestRepairRefuses(t *testing.T) {
 			p.stick()
 			p.host.Write(p.dir()+"/mount/orders", "data")
 		},
+		"does not show that it has stopped": func(p *stuckPod) {
+			p.host.Process(10, "kubelet", fixture.VolumeDir(p.uid, "mounted")+"/mount")
+			p.host.Write(fixture.VolumeDir(p.uid, "mounted")+"/vol_data.json", "{}")
+			p.deleteByForce()
+		},
 		"is a link": func(p *stuckPod) {
 			p.stick()
 			p.host.Link(p.dir()+"/mount", p.TempDir())

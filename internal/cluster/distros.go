@@ -145,6 +145,11 @@ func Distros() []Distro {
 	return slices.SortedFunc(slices.Values(distros), func(a, b Distro) int { return strings.Compare(a.Name, b.Name) })
 }
 
+// IsUsualRoot reports whether a root is some distro's own.
+func IsUsualRoot(root string) bool {
+	return slices.ContainsFunc(distros, func(d Distro) bool { return d.Root == root })
+}
+
 func rke1Root(node *corev1.Node) (root, why string) {
 	prefixes := map[string]string{"RancherOS": "/opt/rke", "CoreOS": "/opt/rke", "Flatcar": "/opt/rke", "Boot2Docker": "/mnt/sda1/rke"}
 	for _, system := range slices.Sorted(maps.Keys(prefixes)) {

@@ -15,11 +15,9 @@ func (*Watcher) Describe(descs chan<- *prometheus.Desc) { descs <- nodesMetric }
 // Collect implements prometheus.Collector.
 func (w *Watcher) Collect(metrics chan<- prometheus.Metric) {
 	counts := map[[2]string]float64{}
-	w.nodes.mu.Lock()
-	for _, node := range w.nodes.digests {
+	for _, node := range w.nodes.digests() {
 		counts[[2]string{node.Distro, strconv.FormatBool(node.Root.Certain)}]++
 	}
-	w.nodes.mu.Unlock()
 	for labels, count := range counts {
 		metrics <- prometheus.MustNewConstMetric(nodesMetric, prometheus.GaugeValue, count, labels[:]...)
 	}

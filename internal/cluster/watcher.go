@@ -13,6 +13,7 @@ import (
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/util/version"
 	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/tools/cache"
 
 	"github.com/csi-tailor/csi-tailor/rules"
 )
@@ -22,9 +23,9 @@ type Watcher struct {
 	client    kubernetes.Interface
 	overrides Overrides
 
-	nodes      mirror[*corev1.Node, Node]
-	registered mirror[*storagev1.CSINode, []storagev1.CSINodeDriver]
-	declared   mirror[*storagev1.CSIDriver, struct{}]
+	nodes      informer[Node]
+	registered informer[[]storagev1.CSINodeDriver]
+	declared   informer[struct{}]
 	server     atomic.Pointer[version.Version]
 
 	dirty atomic.Bool
@@ -36,18 +37,18 @@ type Watcher struct {
 func NewWatcher(client kubernetes.Interface, overrides Overrides) *Watcher {
 	w := &Watcher{client: client, overrides: overrides}
 	changed := func() { w.dirty.Store(true) }
-	w.nodes.digest, w.nodes.changed = overrides.Describe, changed
-	w.registered.digest, w.registered.changed = registeredOn, changed
-	w.declared.digest, w.declared.changed = func(*storagev1.CSIDriver) struct{} { return struct{}{} }, changed
+	w.nodes = newInformer(client.CoreV1().Nodes(), &corev1.Node{}, overrides.Describe, changed)
+	w.registered = newInformer(client.StorageV1().CSINodes(), &storagev1.CSINode{}, registeredOn, changed)
+	w.declared = newInformer(client.StorageV1().CSIDrivers(), &storagev1.CSIDriver{}, func(*storagev1.CSIDriver) struct{} { return struct{}{} }, changed)
 	return w
 }
 
 // Start watches until the context ends.
 func (w *Watcher) Start(ctx context.Context) error {
 	var running sync.WaitGroup
-	running.Go(func() { follow(ctx, "Node", w.client.CoreV1().Nodes(), &w.nodes) })
-	running.Go(func() { follow(ctx, "CSINode", w.client.StorageV1().CSINodes(), &w.registered) })
-	running.Go(func() { follow(ctx, "CSIDriver", w.client.StorageV1().CSIDrivers(), &w.declared) })
+	for _, informer := range []cache.Controller{w.nodes, w.registered, w.declared} {
+		running.Go(func() { informer.RunWithContext(ctx) })
+	}
 	running.Go(func() { w.followVersion(ctx) })
 	running.Wait()
 	return nil
@@ -83,14 +84,13 @@ func ServerVersion(ctx context.Context, client kubernetes.Interface) (*version.V
 func (w *Watcher) Facts() *rules.Facts {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.dirty.Swap(false) {
-		nodes, registered, declared, server := w.nodes.snapshot(), w.registered.snapshot(), w.declared.snapshot(), w.server.Load()
-		if nodes != nil && registered != nil && declared != nil && server != nil {
-			w.facts = Inventory{
-				Overrides: w.overrides, Nodes: slices.AppendSeq(make([]Node, 0, len(nodes)), maps.Values(nodes)), Registered: registered,
-				Declared: slices.Collect(maps.Keys(declared)), ServerVersion: server,
-			}.Facts()
-		}
+	loaded := w.facts != nil || w.nodes.HasSynced() && w.registered.HasSynced() && w.declared.HasSynced() && w.server.Load() != nil
+	if loaded && w.dirty.Swap(false) {
+		nodes := w.nodes.digests()
+		w.facts = Inventory{
+			Overrides: w.overrides, Nodes: slices.AppendSeq(make([]Node, 0, len(nodes)), maps.Values(nodes)), Registered: w.registered.digests(),
+			Declared: slices.Collect(maps.Keys(w.declared.digests())), ServerVersion: w.server.Load(),
+		}.Facts()
 	}
 	return w.facts
 }

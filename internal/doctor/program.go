@@ -6,7 +6,9 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
+	"github.com/csi-tailor/csi-tailor/internal/cluster"
 	"github.com/csi-tailor/csi-tailor/rules"
 )
 
@@ -22,7 +24,9 @@ func isHandedPaths(pod *corev1.PodSpec) bool {
 	return slices.ContainsFunc(slices.Collect(rules.Containers(pod)), func(c *corev1.Container) bool {
 		return slices.ContainsFunc(c.VolumeMounts, func(mount corev1.VolumeMount) bool {
 			at := path.Clean(mount.MountPath)
-			return !mount.ReadOnly && (at == rules.StockRoot+"/pods" || at == rules.StockRoot && isSecretsProvider(pod))
+			// A kubelet plugin whose mounts reach the node serves volumes, whatever its flags are called.
+			serves := cluster.CoveredByNamespace(pod) && ptr.Deref(mount.MountPropagation, "") == corev1.MountPropagationBidirectional
+			return !mount.ReadOnly && (at == rules.StockRoot+"/pods" || at == rules.StockRoot && (serves || isSecretsProvider(pod)))
 		})
 	})
 }

@@ -48,13 +48,14 @@ func (d *Document) fail(line int, cause error) error {
 	return &Error{d.file, d.line + line - 1, cause}
 }
 
-// maxValues bounds one document's memory: the parsers take 400 bytes for a value, which can be two bytes of text.
-const maxValues = 2_000_000
+// The parsers take over 500 bytes for a value, which can be two bytes of text. A manifest has twenty or more for each.
+const maxValues, maxDenseValues, denseValueSize = 2_000_000, 200_000, 16
 
 func (d *Document) parse(aliases *aliasBudget) error {
 	count := func(text string) int { return strings.Count(d.Text, text) }
-	if count("\n")+count(",")-count(",\n")-count(",\r\n")+count("[")+count("- - ") > maxValues {
-		return d.fail(1, fmt.Errorf("this document has more than the limit of %d lines and values; split it", maxValues))
+	limit := min(maxValues, max(maxDenseValues, len(d.Text)/denseValueSize))
+	if count("\n")+count(",")-count(",\n")-count(",\r\n")+count("[")+count("- - ") > limit {
+		return d.fail(1, fmt.Errorf("this document has more than the limit of %d lines and values for its size; split it", limit))
 	}
 	root, err := parseTree(d.Text)
 	if err != nil && !d.isJSON {

@@ -181,9 +181,10 @@ func (i *inspection) checkVolume(podUID, volume string) {
 		return
 	}
 	if i.mountPoints[target] {
-		i.Mounted = append(i.Mounted, Volume{podUID, volume, path.Join(i.KubeletRoot, target)})
+		stopped := len(i.running) > 0 && !i.running[podUID]
+		i.Mounted = append(i.Mounted, Volume{podUID, volume, path.Join(i.KubeletRoot, target), stopped})
 		// A pod that has yet to start has no process either, but has had no container.
-		if f.ID == "" && len(i.running) > 0 && !i.running[podUID] && !i.lacks(path.Join("pods", podUID, "containers")) {
+		if f.ID == "" && stopped && !i.lacks(path.Join("pods", podUID, "containers")) {
 			i.add(target, Finding{ID: StillMounted, Message: "The pod has stopped, but this is still mounted. If it stays so, the driver has not unmounted it " +
 				"and the pod never finishes deleting. 'csi-tailor node repair' unmounts it."})
 		}

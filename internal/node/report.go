@@ -29,6 +29,8 @@ type Volume struct {
 	PodUID string `json:"podUID"`
 	Name   string `json:"volume"`
 	Path   string `json:"path"`
+	// PodStopped is set where the node shows pods' processes, and none is this pod's.
+	PodStopped bool `json:"podStopped"`
 }
 
 // The answers to a question about a node.

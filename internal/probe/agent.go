@@ -155,7 +155,7 @@ func (r Remote) await(ctx context.Context, name string) (succeeded bool, err err
 		}
 		return false, nil
 	})
-	if ctx.Err() == nil && (wait.Interrupted(err) || err != nil && strings.Contains(err.Error(), context.DeadlineExceeded.Error())) {
+	if ctx.Err() == nil && (wait.Interrupted(err) || err != nil && strings.Contains(err.Error(), "context deadline")) {
 		err = fmt.Errorf("after %s, %s", r.Timeout, state)
 	}
 	return succeeded, err

@@ -121,8 +121,13 @@ func NewPlan(ctx context.Context, client kubernetes.Interface, on Node, target T
 	findings := slices.DeleteFunc(report.Findings, func(f node.Finding) bool { return f.PodUID != target.UID })
 	findings = slices.DeleteFunc(findings, func(f node.Finding) bool { return f.ID == node.StillMounted })
 	for _, volume := range report.Mounted {
-		// Where the file is missing, the driver has not been asked yet, and gets its turn first.
-		if volume.PodUID == target.UID && !slices.ContainsFunc(findings, func(f node.Finding) bool { return f.Volume == volume.Name }) {
+		switch {
+		case volume.PodUID != target.UID:
+		case slices.ContainsFunc(findings, func(f node.Finding) bool { return f.Volume == volume.Name }):
+			// Where the file is missing, the driver has not been asked yet, and gets its turn first.
+		case target.pod == nil && !volume.PodStopped:
+			plan.left = append(plan.left, volume.Path+" stays mounted, since the pod is gone from the API and the node does not show that it has stopped.")
+		default:
 			plan.unmounts = append(plan.unmounts, volume)
 		}
 	}

@@ -18,9 +18,9 @@ type place struct {
 	field   rules.Field
 	ordinal int
 	swapped bool
-	// text is the whole string unswapped, path the rest of the word, and lead what precedes it.
-	text       unique.Handle[string]
-	path, lead string
+	// text is the whole string unswapped, and lead what precedes the place. Its word has prefix before it and path after it.
+	text               unique.Handle[string]
+	lead, prefix, path string
 }
 
 func placesIn(pod *podspec.Index, swap rules.Swap) (places []place) {
@@ -37,11 +37,13 @@ func placesIn(pod *podspec.Index, swap rules.Swap) (places []place) {
 		between = append(between, (*value)[done:])
 		text := unique.Make(strings.Join(between, "\x00"))
 		for i, o := range found {
-			path := between[i+1]
-			if end := strings.IndexAny(path, " \t\n:;,=\"'"); end >= 0 {
-				path = path[:end]
+			const separators = " \t\n:;,=\"'"
+			lead, rest := between[i], between[i+1]+" "
+			// An editor's /data/pki or /database is no path that moved to /data.
+			if o.text == swap.From || swap.From != rules.StockRoot || rules.FollowsRoot(swap.From+rest) {
+				prefix, path := lead[strings.LastIndexAny(lead, separators)+1:], rest[:strings.IndexAny(rest, separators)]
+				places = append(places, place{field, i, o.text == swap.To, text, lead, strings.TrimRight(prefix, "/"), strings.TrimRight(path, "/")})
 			}
-			places = append(places, place{field, i, o.text == swap.To, text, path, between[i]})
 		}
 	}
 	return places
@@ -56,6 +58,10 @@ func (p place) list() rules.Field {
 func (p place) kind() rules.Field { return rules.Field{Kind: p.field.Kind} }
 
 func byPosition(p place) place { return place{field: p.field, ordinal: p.ordinal} }
+
+func byPath(scope rules.Field, p place) place {
+	return place{field: scope, prefix: p.prefix, path: p.path}
+}
 
 // byFlag knows a flag that was shifted and given another path at once.
 func byFlag(p place) place {
@@ -77,9 +83,11 @@ var (
 		func(p place) place { return place{field: p.field, text: p.text, ordinal: p.ordinal} },
 		func(p place) place { return place{field: p.list(), text: p.text, ordinal: p.ordinal} },
 		func(p place) place { return place{field: p.kind(), text: p.text, ordinal: p.ordinal} },
-		func(p place) place { return place{field: p.field, path: p.path} },
-		func(p place) place { return place{field: p.list(), path: p.path} },
-		byFlag, byPosition,
+		func(p place) place { return byPath(p.field, p) },
+		func(p place) place { return byPath(p.list(), p) },
+		func(p place) place { return byPath(rules.Field{Container: p.field.Container}, p) },
+		byFlag,
+		func(p place) place { return place{field: p.field, ordinal: p.ordinal, prefix: p.prefix} },
 	}
 	// byRecord makes do with what a record holds.
 	byRecord = []likeness{

@@ -2,6 +2,7 @@ package tailor_test
 
 import (
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -47,7 +48,14 @@ func TestMovedPathsAreFollowedThroughEdits(t *testing.T) {
 			"a stock path first": func(c *corev1.Container) { c.Env[0].Value = stock + "/plugins:" + c.Env[0].Value },
 			"a real path first":  func(c *corev1.Container) { c.Env[0].Value = root + "/plugins:" + c.Env[0].Value },
 			"a path that stays":  func(c *corev1.Container) { c.Env[0].Value = stock + "/pki:" + c.Env[0].Value },
-			"renamed and edited": func(c *corev1.Container) { c.Env[0] = corev1.EnvVar{Name: "NEW", Value: "/a:" + c.Env[0].Value} },
+			"into the command":   func(c *corev1.Container) { c.Command, c.Args = c.Args[2:], c.Args[:2] },
+			"into a variable": func(c *corev1.Container) {
+				c.Env, c.Args = append(c.Env, corev1.EnvVar{Name: "ROOT", Value: strings.TrimPrefix(c.Args[1], "--root=") + "/"}), c.Args[2:]
+			},
+			"a file beside the root": func(c *corev1.Container) { c.Args[1] = "--root=" + root + ".conf" },
+			"a real path that stays": func(c *corev1.Container) { c.Args[2] = "--pods=" + root + "/pki" },
+			"a path that ends alike": func(c *corev1.Container) { c.Args[1] = "--db=/srv" + root },
+			"renamed and edited":     func(c *corev1.Container) { c.Env[0] = corev1.EnvVar{Name: "NEW", Value: "/a:" + c.Env[0].Value} },
 		} {
 			live, _ := m.patch(m.create("replace", manifest, cluster), cluster, func(ds *appsv1.DaemonSet) { edit(plugin(ds)) })
 			want := manifest.DeepCopy()
@@ -70,6 +78,8 @@ func TestRecordedRootOutlastsItsAnnotation(t *testing.T) {
 
 		live, _ = admit(t, m.send("replace", live, annotated, fixture.Driver()), live, fixture.Facts(assumed))
 		assert.JSONEq(t, template(stored), template(live), "%s, again", assumed)
+		edited, _ := m.patch(live, assumed, func(ds *appsv1.DaemonSet) { withVolume(ds) })
+		assert.JSONEq(t, template(create(t, withVolume(annotated.DeepCopy()), assumed)), template(edited), "%s, edited", assumed)
 		live, _ = m.patch(live, assumed, func(ds *appsv1.DaemonSet) { ds.Annotations[rules.ReplanKey] = "1" })
 		assert.JSONEq(t, template(create(t, fixture.Driver(), assumed)), template(live), "%s, replanned", assumed)
 	}
@@ -163,4 +173,18 @@ func TestProgramTailoredByAnEarlierVersionKeepsItsRecord(t *testing.T) {
 	result, decision := admit(t, manifest, stored, fixture.Facts("microk8s"))
 	assert.JSONEq(t, template(stored), template(result))
 	assert.Equal(t, tailor.Stale, decision.Outcome)
+}
+
+func TestForgedRootCostsLittle(t *testing.T) {
+	allocated := func(repeats int) uint64 {
+		ds := fixture.Driver()
+		ds.Spec.Template.Annotations = map[string]string{rules.RecordKey: `{"version":1,"root":"/a","paths":[{"field":"args","container":"plugin"}]}`}
+		plugin(ds).Args[0] = strings.Repeat("/a", repeats) + strings.Repeat("bb", 500_000-repeats)
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		create(t, ds, "k0s")
+		runtime.ReadMemStats(&after)
+		return after.TotalAlloc - before.TotalAlloc
+	}
+	assert.Less(t, allocated(500_000), 2*allocated(20_000))
 }

@@ -5,6 +5,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/csi-tailor/csi-tailor/internal/cluster"
 	"github.com/csi-tailor/csi-tailor/rules"
 )
 
@@ -34,6 +35,8 @@ func (d *decider) newPlanner(rule rules.Rule, s settings) planner {
 		options.Prior = d.inForce().of(rule).prior()
 		options.Prior.Pod, options.Prior.Reconsider = &d.Stored.Template.Spec, d.askedToReplan()
 		options.Prior.Stated = before.root != "" && before.root == options.Prior.Root
+		// A root that is no distro's was stated once, and outranks a guess long after its annotation has gone.
+		options.CertainRootOnly = options.CertainRootOnly || options.Prior.Root != "" && !options.Prior.Reconsider && !cluster.IsUsualRoot(options.Prior.Root)
 	}
 	if selected := intersect(s.rules, d.Rules); rule == "" {
 		options.Rules = intersect(rules.All(), selected)

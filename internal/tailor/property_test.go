@@ -178,6 +178,67 @@ func TestReapplyEqualsAFreshCreate(t *testing.T) {
 	}
 }
 
+// editLive makes one random change that means the same to a manifest and to its tailored form, as kubectl edit or an operator might.
+func editLive(r *rand.Rand, ds *appsv1.DaemonSet, n int) {
+	pod := &ds.Spec.Template.Spec
+	c, volume := &pod.Containers[r.IntN(len(pod.Containers))], &pod.Volumes[r.IntN(len(pod.Volumes))]
+	name := fmt.Sprint("x", n)
+	path := fixture.StockRoot + "/plugins/" + name
+	arg, env := r.IntN(len(c.Args)+1), r.IntN(len(c.Env)+1)
+	switch choice := r.IntN(12); {
+	case choice == 0:
+		c.Args = slices.Insert(c.Args, arg, []string{"--" + name, "--dir=" + path}[r.IntN(2)])
+	case choice == 1:
+		c.Env = slices.Insert(c.Env, env, corev1.EnvVar{Name: name, Value: path})
+	case choice == 2 && env < len(c.Env) && c.Env[env].Name != "SOCKET":
+		c.Env[env].Value = path + ":" + c.Env[env].Value
+	case choice == 3:
+		shuffle(r, c.Args)
+		shuffle(r, c.Env)
+	case choice == 4:
+		shuffle(r, c.VolumeMounts)
+		shuffle(r, pod.Volumes)
+		shuffle(r, pod.Containers)
+	case choice == 5:
+		c.Name = name
+	case choice == 6 && env < len(c.Env):
+		c.Env[env].Name = name
+	case choice == 7:
+		*pod = fixture.Decode[corev1.PodSpec]([]byte(strings.ReplaceAll(string(fixture.JSON(pod)), `"name":"`+volume.Name+`"`, `"name":"`+name+`"`)))
+	case choice == 8 && arg < len(c.Args) && !strings.Contains(c.Args[arg], "csi-address"):
+		c.Args = slices.Delete(c.Args, arg, arg+1)
+	case choice == 9 && env < len(c.Env):
+		c.Env = slices.Delete(c.Env, env, env+1)
+	case choice == 10 && len(pod.Volumes) > 2:
+		fixture.DropVolume(pod, volume.Name)
+	case choice == 11:
+		pod.Volumes = append(pod.Volumes, fixture.HostPath(name, path))
+		c.VolumeMounts = append(c.VolumeMounts, corev1.VolumeMount{Name: name, MountPath: path})
+	}
+}
+
+func TestLiveEditsEqualEditsToTheManifest(t *testing.T) {
+	m := newMerger(t)
+	for seed := range uint64(*seeds * 4) {
+		cluster, manifest := []string{"microk8s", "k0s"}[seed%2], fixture.Driver()
+		live := m.create(ways[seed/2%4], manifest, cluster)
+		for step := range uint64(8) {
+			edit := func(ds *appsv1.DaemonSet) {
+				r := rand.New(rand.NewPCG(seed, step))
+				for i := range 1 + r.IntN(2) {
+					editLive(r, ds, int(step)*10+i)
+				}
+			}
+			where := fmt.Sprintf("seed %d, step %d, from %s", seed, step, template(manifest))
+			edit(manifest)
+			live, _ = m.patch(live, cluster, edit)
+			require.JSONEq(t, template(create(t, manifest, cluster)), template(live), where)
+			restored, _ := m.patch(live, cluster, disable)
+			require.JSONEq(t, template(manifest), template(restored), "disabled: %s", where)
+		}
+	}
+}
+
 // Each of these looks like a re-apply in part, but is an edit to the stored object.
 func TestPatchesDropNothing(t *testing.T) {
 	m := newMerger(t)

@@ -31,8 +31,8 @@ type recovery struct {
 
 // run edits a pod in place into what it was before some sections.
 func (r *recovery) run(pod *corev1.PodSpec, sections []section) {
-	for _, r.section = range slices.Backward(sections) {
-		r.pod = podspec.New(pod)
+	for i, s := range slices.Backward(sections) {
+		r.section, r.pod = s, podspec.New(pod)
 		r.wholeValues()
 		r.swappedTexts()
 		for _, c := range r.Changes {
@@ -49,6 +49,9 @@ func (r *recovery) run(pod *corev1.PodSpec, sections []section) {
 		}
 		r.role()
 		r.tolerations()
+		if r.stored != nil && i > 0 {
+			r.stored = podspec.New(without(r.stored.PodSpec, sections[i:i+1]))
+		}
 	}
 }
 

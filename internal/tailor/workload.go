@@ -105,7 +105,8 @@ func (d *decider) warnOfMountedVolumes() {
 		return strings.HasPrefix(r.Endpoint, rules.StockRoot+"/") && !strings.HasPrefix(r.Endpoint, d.stored.Root+"/")
 	}) {
 		d.notice(rules.Advice, "with the stock paths, this node plugin cannot unmount the volumes that it serves now, and their pods could never be deleted. "+
-			"Those pods must go first: if any are left, set %s: %s again before you delete them", rules.ModeKey, Enforce)
+			"Those pods must go first: if any are left, set %s: %s again before you delete them, with %s: %s if that root is only assumed",
+			rules.ModeKey, Enforce, rules.KubeletRootKey, d.stored.Root)
 	}
 }
 

@@ -39,3 +39,10 @@ subjects:
 {{- end -}}
 {{- $total -}}
 {{- end -}}
+
+{{- /* Renders a file of conditions/ without its comments. Takes the root context and the name. */ -}}
+{{- define "csi-tailor.cel" -}}
+{{- $root := first . -}}
+{{- $text := tpl ($root.Files.Get (printf "conditions/%s.cel" (last .))) $root -}}
+{{- regexReplaceAll "(?m)^ *//.*\n" $text "" | trim -}}
+{{- end -}}

@@ -1,40 +1,13 @@
 {{- /*
 The entries exclude one another, so an object causes at most one call, and one
-that did not opt in causes none. Every lookup is guarded: under Fail, an error
-in a condition would reject an unrelated object.
+that did not opt in causes none. Their conditions are in conditions/. Every lookup
+there is guarded: under Fail, an error would reject an unrelated object.
 */ -}}
 {{- $auditOnly := eq .Values.mode "audit" -}}
-{{- $key := "[?'csi-tailor.io/mode']" -}}
-{{- $mode := printf "object.metadata.?annotations%s.or(object.metadata.?labels%s).or(object.?spec.?template.?metadata.?annotations%s)" $key $key $key -}}
-{{- $recordOf := "(has(%[1]s.provisioner) ? %[1]s.?metadata : %[1]s.?spec.?template.?metadata).?annotations[?'csi-tailor.io/record'].hasValue()" -}}
-{{- $newRecord := printf $recordOf "object" -}}
-{{- $oldRecord := printf "(oldObject != null && %s)" (printf $recordOf "oldObject") -}}
-{{- $record := printf "%s || %s" $newRecord $oldRecord -}}
-
-{{- /* An object's own mode; a class with none may have the chart's. */ -}}
-{{- $default := "'disabled'" -}}
-{{- with .Values.storageClasses.mode -}}
-{{- $default = printf "object.?provisioner.orValue('').matches('(?i)^(kubernetes\\\\.io/|ceph\\\\.com/cephfs$)') && !(object.provisioner in ['kubernetes.io/no-provisioner', 'kubernetes.io/host-path']) ? '%s' : 'disabled'" . -}}
-{{- end -}}
-{{- $effective := printf "%s.orValue(%s)" $mode $default -}}
-{{- $enforce := ternary $record (printf "%s == 'enforce' || %s" $effective $record) $auditOnly -}}
-{{- $audit := printf "!(%s in %s) && !(%s)" $effective (ternary "['disabled']" "['disabled', 'enforce']" $auditOnly) $record -}}
-
-{{- /*
-The API server calls again only the entry that it called first, and only if that
-still matches. So a namespace's entry must keep matching the record that it has
-just added, which unlike a client's is in no one's managedFields.
-*/ -}}
-{{- $sentRecord := "object.metadata.?managedFields.orValue([]).exists(m, m.?fieldsV1[?'f:spec'][?'f:template'][?'f:metadata'][?'f:annotations'][?'f:csi-tailor.io/record'].hasValue())" -}}
-{{- $undecided := printf "!%s.hasValue() && !%s && !(%s && %s)" $mode $oldRecord $newRecord $sentRecord -}}
-{{- $pod := "object.?spec.?template.?spec" -}}
-{{- $csi := printf "%[1]s.?volumes.orValue([]).exists(v, v.?hostPath.?path.orValue('').matches('(kubelet/+(csi-)?plugins|/plugins_registry)(/|$)')) || [%[1]s.?containers.orValue([]), %[1]s.?initContainers.orValue([])].exists(l, l != null && l.exists(c, (c.?command.orValue([]) + c.?args.orValue([])).exists(a, a.contains('-csi-address'))))" $pod -}}
-
-{{- $live := "(oldObject == null || !has(oldObject.metadata.deletionTimestamp)) && !(request.userInfo.?username.orValue('') in ['system:serviceaccount:kube-system:generic-garbage-collector', 'system:kube-controller-manager'])" -}}
-{{- $byNamespace := list (list "no-mode-or-record" $undecided) (list "csi-workload" $csi) -}}
+{{- $byNamespace := list "no-mode-or-record" "csi-workload" -}}
 {{- $entries := list
-  (dict "name" "enforce" "policy" "Fail" "conditions" (list (list "enforced-or-tailored" $enforce)))
-  (dict "name" "audit" "policy" "Ignore" "conditions" (list (list "audited" $audit)))
+  (dict "name" "enforce" "policy" "Fail" "conditions" (list "enforced-or-tailored"))
+  (dict "name" "audit" "policy" "Ignore" "conditions" (list "audited"))
   (dict "name" "namespace-enforce" "policy" (ternary "Ignore" "Fail" $auditOnly) "conditions" $byNamespace
     "selector" (list (dict "key" "csi-tailor.io/mode" "operator" "In" "values" (list "enforce"))))
   (dict "name" "namespace-audit" "policy" "Ignore" "conditions" $byNamespace
@@ -94,9 +67,9 @@ webhooks:
         - {{ toJson . }}
         {{- end }}
     matchConditions:
-      {{- range append .conditions (list "not-a-deletion" $live) }}
-      - name: {{ first . }}
-        expression: >-
-          {{- last . | replace " || " "\n|| " | replace " && " "\n&& " | nindent 10 }}
+      {{- range append .conditions "not-a-deletion" }}
+      - name: {{ . }}
+        expression: |-
+          {{- include "csi-tailor.cel" (list $ .) | nindent 10 }}
       {{- end }}
 {{- end }}

@@ -1,0 +1,132 @@
+package apiserver_test
+
+import (
+	"bytes"
+	"crypto/tls"
+	"encoding/json"
+	"net/http"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	admissionv1 "k8s.io/api/admission/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/csi-tailor/csi-tailor/e2e/internal/apiserver"
+	"github.com/csi-tailor/csi-tailor/e2e/internal/cli"
+	distros "github.com/csi-tailor/csi-tailor/internal/cluster"
+	"github.com/csi-tailor/csi-tailor/internal/fixture"
+	"github.com/csi-tailor/csi-tailor/internal/tailor"
+)
+
+const releasedCommit = "c5009e27b374d3002b845c813ab5976c2dd9d33a"
+
+// asReleased runs a function during which new replicas are the released binary.
+func asReleased(t *testing.T, run func()) {
+	dir := filepath.Join(cluster.Dir, "released")
+	const build = `test -e "$1/csi-tailor" || { mkdir -p "$1" && git archive "$2" | tar -C "$1" -x && go -C "$1" build ./cmd/csi-tailor; }`
+	built := cli.Command{Path: "sh", Dir: fixture.Path(), Env: []string{"CGO_ENABLED=0"}}.Run(t.Context(), "-c", build, "sh", dir, releasedCommit)
+	require.NoError(t, built.Err, "the upgrade tests need the repository's history")
+	today := cluster.Tailor.Path
+	defer func() { cluster.Tailor.Path = today }()
+	cluster.Tailor.Path = filepath.Join(dir, "csi-tailor")
+	run()
+}
+
+func corpusObjects(t *testing.T) (byDriver [][]fixture.Document) {
+	for _, dir := range fixture.Corpus(t) {
+		var objects []fixture.Document
+		for _, document := range fixture.Documents(t, filepath.Join(dir, "input.yaml")) {
+			if tailor.Supports(document.GroupVersionKind()) {
+				objects = append(objects, document)
+			}
+		}
+		byDriver = append(byDriver, objects)
+	}
+	return byDriver
+}
+
+// The patch holds the record.
+func TestPatchesEqualTheReleasedOnes(t *testing.T) {
+	install(t, cluster.Helm4)
+	setNodes(t, "empty")
+	// The replicas are the test's own, on loopback.
+	client := &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}}}
+	defer client.CloseIdleConnections()
+	patch := func(replica *apiserver.Replica, document fixture.Document) string {
+		review := fixture.Decode[admissionv1.AdmissionReview](fixture.Review(document.JSON))
+		review.Request.Kind = metav1.GroupVersionKind(document.GroupVersionKind())
+		request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, "https://"+replica.Address+"/mutate/enforce", bytes.NewReader(fixture.JSON(review)))
+		require.NoError(t, err)
+		response, err := client.Do(request)
+		require.NoError(t, err)
+		defer response.Body.Close()
+		require.NoError(t, json.NewDecoder(response.Body).Decode(&review))
+		require.True(t, review.Response.Allowed, document.Name)
+		return string(review.Response.Patch)
+	}
+	var patched int
+	drivers := corpusObjects(t)
+	for _, distro := range distros.Distros() {
+		var released *apiserver.Replica
+		var err error
+		asReleased(t, func() { released, err = cluster.StartReplica(t.Context(), "--distro="+distro.Name) })
+		require.NoError(t, err)
+		today, err := cluster.StartReplica(t.Context(), "--distro="+distro.Name)
+		require.NoError(t, err)
+		eventually(t, func() error { return released.Ready(t.Context()) })
+		eventually(t, func() error { return today.Ready(t.Context()) })
+		for _, objects := range drivers {
+			for _, document := range objects {
+				want := patch(released, document)
+				patched += min(len(want), 1)
+				assert.Equal(t, want, patch(today, document), "%s on %s", document.Name, distro.Name)
+			}
+		}
+		client.CloseIdleConnections()
+		require.NoError(t, cluster.StopReplicas())
+	}
+	assert.Greater(t, patched, len(drivers))
+}
+
+func TestUpgradeFromTheReleaseRestartsNothing(t *testing.T) {
+	type workload struct {
+		path     string
+		manifest *unstructured.Unstructured
+		stored   *unstructured.Unstructured
+	}
+	apply := func(w workload, mode string) *unstructured.Unstructured {
+		w.manifest.SetAnnotations(map[string]string{modeKey: mode})
+		data, err := cluster.Client.AppsV1().RESTClient().Patch("application/apply-patch+yaml").AbsPath(w.path).Param("fieldManager", "author").
+			Body(fixture.JSON(w.manifest)).SetHeader("Accept", "application/json").DoRaw(t.Context())
+		require.NoError(t, err, "%s: %s", w.path, data)
+		return fixture.Decode[*unstructured.Unstructured](data)
+	}
+	asReleased(t, func() { serve(t, "microk8s") })
+	var workloads []workload
+	ns := namespace(t, "")
+	defer kubectl(t, "delete", "daemonsets,deployments,statefulsets", "--all", "-n", ns, "--wait=false")
+	for _, objects := range corpusObjects(t) {
+		for _, document := range objects {
+			w := workload{manifest: fixture.Decode[*unstructured.Unstructured](document.JSON)}
+			w.manifest.SetName(uniqueName())
+			w.manifest.SetNamespace("")
+			w.path = resourcePath(ns, document.Kind) + "/" + w.manifest.GetName()
+			w.stored = apply(w, "enforce")
+			workloads = append(workloads, w)
+		}
+	}
+
+	require.NoError(t, cluster.StopReplicas())
+	_, err := cluster.Serve(t.Context(), 1)
+	require.NoError(t, err)
+	for _, w := range workloads {
+		assert.Equal(t, w.stored.GetResourceVersion(), apply(w, "enforce").GetResourceVersion(), w.path)
+		if w.manifest.GetKind() != "StorageClass" {
+			written := dryRunAny(t, apiserver.Name, fixture.JSON(w.manifest), "disabled")
+			assert.Equal(t, written.Object["spec"], apply(w, "disabled").Object["spec"], "%s, disabled", w.path)
+		}
+	}
+}
