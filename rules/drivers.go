@@ -17,8 +17,8 @@ type driver struct {
 	dirs []string
 	// name is set where the driver is not called as its directory is.
 	name string
-	// chartValue is its own chart's setting, with %s for the root.
-	chartValue string
+	// chart is part of its own chart's name, and chartValue that chart's setting, with %s for the root.
+	chart, chartValue string
 
 	// rootEnv is a variable to set to the root in the containers rootEnvIn.
 	rootEnv   string
@@ -45,13 +45,16 @@ type driver struct {
 const (
 	keepAdvice = `; if you use it, set ` + KeepStockMountsKey + `: "true"`
 	mountpoint = "s3.csi.aws.com"
+	// longhornDeployer is a container that names no directory: it looks for the root, and creates the driver for it.
+	longhornDeployer = "longhorn-driver-deployer"
 )
 
 var drivers = []driver{
-	{dirs: []string{".csi.alibabacloud.com"}, chartValue: "deploy.kubeletRootDir=%s", rootEnv: "KUBELET_ROOT_DIR", rootEnvIn: []string{"init", "csi-plugin"}},
+	{dirs: []string{".csi.alibabacloud.com"}, chart: "alibaba", chartValue: "deploy.kubeletRootDir=%s", rootEnv: "KUBELET_ROOT_DIR", rootEnvIn: []string{"init", "csi-plugin"}},
+	{dirs: []string{longhornDeployer}, rootEnv: "KUBELET_ROOT_DIR", rootEnvIn: []string{longhornDeployer}},
 	{dirs: []string{"csi.cubefs.com"}, rootEnv: "KUBELET_ROOT_DIR", rootEnvIn: []string{"cfs-driver"}},
 	{
-		dirs: []string{mountpoint}, chartValue: "node.kubeletPath=%s", translatorEnv: "HOST_KUBELET_PATH",
+		dirs: []string{mountpoint}, chart: "mountpoint", chartValue: "node.kubeletPath=%s", translatorEnv: "HOST_KUBELET_PATH",
 		containerSideEnv: []string{"CSI_ENDPOINT", "CONTAINER_KUBELET_PATH", "HOST_PLUGIN_DIR"},
 	},
 	{dirs: []string{"storageos", "csi.storageos.com"}, name: "csi.storageos.com", keepStockMounts: true},
@@ -60,32 +63,32 @@ var drivers = []driver{
 		refusal: "Portworx's operator makes the storage pods itself, so only a part would move; set KUBELET_DIR to %s in the StorageCluster's spec.env",
 	},
 	{
-		dirs: []string{"ru.yandex.s3.csi"}, chartValue: "kubeletPath=%s", builtInOverride: "PLUGIN_DIR",
+		dirs: []string{"ru.yandex.s3.csi"}, chart: "csi-s3", chartValue: "kubeletPath=%s", builtInOverride: "PLUGIN_DIR",
 		builtIn: "this driver starts geesefs on the node from the stock path; set PLUGIN_DIR unless " + StockRoot + " links to the root",
 	},
 	{
-		dirs: []string{"file.csi.azure.com"}, chartValue: "linux.kubelet=%s",
+		dirs: []string{"file.csi.azure.com"}, chart: "azurefile-csi", chartValue: "linux.kubelet=%s",
 		builtIn: "OAuth tokens and Kerberos use the stock path, and need it to link to the root on the node" + keepAdvice, keepingHelps: true,
 	},
 	{
-		dirs: []string{"blob.csi.azure.com"}, chartValue: "linux.kubelet=%s",
+		dirs: []string{"blob.csi.azure.com"}, chart: "blob-csi", chartValue: "linux.kubelet=%s",
 		builtIn: "workload identity uses the stock path, and needs it to link to the root on the node" + keepAdvice, keepingHelps: true,
 	},
 	{
-		dirs: []string{"smb.csi.k8s.io"}, chartValue: "linux.kubelet=%s", builtInOverride: "krb5-cache-directory",
+		dirs: []string{"smb.csi.k8s.io"}, chart: "csi-driver-smb", chartValue: "linux.kubelet=%s", builtInOverride: "krb5-cache-directory",
 		builtIn: "Kerberos has the stock path built in" + keepAdvice, keepingHelps: true,
 	},
 	{
-		dirs: []string{"csi-powerstore.dellemc.com"}, chartValue: "kubeletConfigDir=%s (which misses podmon's paths)",
+		dirs: []string{"csi-powerstore.dellemc.com"}, chart: "powerstore", chartValue: "kubeletConfigDir=%s (which misses podmon's paths)",
 		builtIn: "the inline volume feature has the stock path built in" + keepAdvice, keepingHelps: true,
 	},
 	{
-		dirs: []string{"vxflexos.emc.dell.com"},
+		dirs: []string{"vxflexos.emc.dell.com"}, chart: "vxflexos", chartValue: "kubeletConfigDir=%s",
 		builtIn: "PowerFlex sees another pod's mount only under the stock path, so it may unmount a volume that pods on one node share. " +
 			"Its inline volumes have that path built in too" + keepAdvice,
 	},
 	{
-		dirs: []string{"csi.huawei.com"}, builtInOverride: "kubeletRootDir",
+		dirs: []string{"csi.huawei.com"}, chart: "esdk", chartValue: "kubeletConfigDir=%s", builtInOverride: "kubeletRootDir",
 		builtIn: "the clean-up of stale devices looks under the stock path; pass the root's parent as --kubeletRootDir, which works only if the root ends in /kubelet",
 	},
 	{
@@ -94,25 +97,30 @@ var drivers = []driver{
 	},
 	{dirs: []string{"local.csi.aliyun.com"}, builtIn: "orphan clean-up has the stock path built in" + keepAdvice, keepingHelps: true},
 	{
-		dirs: []string{"rbd.csi.ceph.com", ".rbd.csi.ceph.com"}, chartValue: "kubeletDir=%s", builtInOverride: "stagingpath",
+		dirs: []string{"rbd.csi.ceph.com", ".rbd.csi.ceph.com"}, chart: "ceph-csi", chartValue: "kubeletDir=%s", builtInOverride: "stagingpath",
 		builtIn: "the rbd healer defaults to the stock path; pass --stagingpath",
 	},
 
-	{dirs: []string{"ebs.csi.aws.com", "efs.csi.aws.com"}, chartValue: "node.kubeletPath=%s"},
-	{dirs: []string{"disk.csi.azure.com"}, chartValue: "linux.kubelet=%s"},
-	{dirs: []string{"cephfs.csi.ceph.com", "csi.juicefs.com", "listeners.stackable.tech"}, chartValue: "kubeletDir=%s"},
-	{dirs: []string{"secrets.stackable.tech"}, chartValue: "csiNodeDriver.kubeletDir=%s (older charts differ)"},
-	{dirs: []string{"org.democratic-csi", "org.democratic-csi."}, chartValue: "node.kubeletHostPath=%s"},
-	{dirs: []string{"cinder.csi.openstack.org"}, chartValue: "csi.plugin.nodePlugin.kubeletDir=%s"},
-	{dirs: []string{"csi.spiffe.io"}, chartValue: "kubeletPath=%s"},
-	{dirs: []string{"topolvm.io"}, chartValue: "node.kubeletWorkDirectory=%s"},
-	{dirs: []string{"csi-nfsplugin"}, name: "nfs.csi.k8s.io", chartValue: "kubeletDir=%s"},
-	{dirs: []string{"csi-secrets-store"}, name: "secrets-store.csi.k8s.io", chartValue: "linux.kubeletRootDir=%s"},
-	{dirs: []string{"cert-manager-csi-driver"}, name: "csi.cert-manager.io", chartValue: "app.kubeletRootDir=%s"},
+	{dirs: []string{"ebs.csi.aws.com", "efs.csi.aws.com"}, chart: "aws-e", chartValue: "node.kubeletPath=%s"},
+	{dirs: []string{"disk.csi.azure.com"}, chart: "azuredisk-csi", chartValue: "linux.kubelet=%s"},
+	{dirs: []string{"cephfs.csi.ceph.com"}, chart: "ceph-csi", chartValue: "kubeletDir=%s"},
+	{dirs: []string{"csi.juicefs.com"}, chart: "juicefs", chartValue: "kubeletDir=%s"},
+	{dirs: []string{"listeners.stackable.tech"}, chart: "listener-operator", chartValue: "kubeletDir=%s"},
+	{dirs: []string{"powermax.emc.dell.com", "unity.emc.dell.com", "csi-isilon"}, chart: "csi-", chartValue: "kubeletConfigDir=%s"},
+	{dirs: []string{"csi.hpe.com"}, chart: "hpe-csi", chartValue: "kubeletRootDir=%s (with its operator, the HPECSIDriver's spec.kubeletRootDir)"},
+	{dirs: []string{"csi.hetzner.cloud"}, chart: "hcloud-csi", chartValue: "node.kubeletDir=%s"},
+	{dirs: []string{"secrets.stackable.tech"}, chart: "secret-operator", chartValue: "csiNodeDriver.kubeletDir=%s (older charts differ)"},
+	{dirs: []string{"org.democratic-csi", "org.democratic-csi."}, chart: "democratic-csi", chartValue: "node.kubeletHostPath=%s"},
+	{dirs: []string{"cinder.csi.openstack.org"}, chart: "cinder-csi", chartValue: "csi.plugin.nodePlugin.kubeletDir=%s"},
+	{dirs: []string{"csi.spiffe.io"}, chart: "spiffe-csi", chartValue: "kubeletPath=%s"},
+	{dirs: []string{"topolvm.io"}, chart: "topolvm", chartValue: "node.kubeletWorkDirectory=%s"},
+	{dirs: []string{"csi-nfsplugin"}, name: "nfs.csi.k8s.io", chart: "csi-driver-nfs", chartValue: "kubeletDir=%s"},
+	{dirs: []string{"csi-secrets-store"}, name: "secrets-store.csi.k8s.io", chart: "secrets-store-csi-driver", chartValue: "linux.kubeletRootDir=%s"},
+	{dirs: []string{"cert-manager-csi-driver"}, name: "csi.cert-manager.io", chart: "cert-manager-csi-driver", chartValue: "app.kubeletRootDir=%s"},
 	{dirs: []string{"cert-manager-csi-driver-spiffe"}, name: "spiffe.csi.cert-manager.io"},
-	{dirs: []string{"io.openebs.mayastor"}, name: "io.openebs.csi-mayastor", chartValue: "csi.node.kubeletDir=%s"},
-	{dirs: []string{"lvm-localpv"}, name: "local.csi.openebs.io", chartValue: "lvmNode.kubeletDir=%s/"},
-	{dirs: []string{"zfs-localpv"}, name: "zfs.csi.openebs.io", chartValue: "zfsNode.kubeletDir=%s"},
+	{dirs: []string{"io.openebs.mayastor"}, name: "io.openebs.csi-mayastor", chart: "mayastor", chartValue: "csi.node.kubeletDir=%s"},
+	{dirs: []string{"lvm-localpv"}, name: "local.csi.openebs.io", chart: "lvm-localpv", chartValue: "lvmNode.kubeletDir=%s/"},
+	{dirs: []string{"zfs-localpv"}, name: "zfs.csi.openebs.io", chart: "zfs-localpv", chartValue: "zfsNode.kubeletDir=%s"},
 	{dirs: []string{"rawfile-csi"}, name: "rawfile.csi.openebs.io"},
 }
 
@@ -130,8 +138,15 @@ func driverIn(names ...string) driver {
 	return driver{}
 }
 
+func deploysLonghorn(pod *corev1.PodSpec) bool {
+	return slices.ContainsFunc(pod.Containers, func(c corev1.Container) bool { return c.Name == longhornDeployer })
+}
+
 func driverOf(pod *corev1.PodSpec) driver {
 	var names []string
+	if deploysLonghorn(pod) {
+		names = []string{longhornDeployer}
+	}
 	for _, hostPath := range hostPathsOf(pod) {
 		names = append(names, pluginDirName(hostPath))
 	}
@@ -157,10 +172,11 @@ func (r Registration) Name(pod *corev1.PodSpec, facts *Facts) (name string, inst
 	return name, false
 }
 
-// ChartValue returns the setting that gives the driver's own Helm chart a root, where that is known.
-func (r Registration) ChartValue(root string) string {
-	if value := driverIn(r.Driver).chartValue; value != "" {
-		return fmt.Sprintf(value, root)
+// ChartValue returns the setting that gives the driver's own Helm chart a root, where that is
+// known. chart is the one that installed the driver, or empty; another chart has other settings.
+func (r Registration) ChartValue(chart, root string) string {
+	if d := driverIn(r.Driver); d.chartValue != "" && (chart == "" || strings.Contains(chart, d.chart)) {
+		return fmt.Sprintf(d.chartValue, root)
 	}
 	return ""
 }

@@ -35,7 +35,7 @@ var kubeletRoot = definition{
 }
 
 func (e *editor) planKubeletRoot() {
-	if isWindows(e.pod) || !touchesKubelet(e.pod) {
+	if isWindows(e.pod) || !touchesKubelet(e.pod) && !deploysLonghorn(e.pod) {
 		return
 	}
 	prior := e.options.Prior.Root

@@ -86,6 +86,8 @@ const (
 	PluginRemoved Cause = "plugin-removed"
 	// Misspelt means that the class names an in-tree plugin in the wrong case.
 	Misspelt Cause = "misspelt"
+	// TooOld means that a sidecar needs an API that the cluster has dropped.
+	TooOld Cause = "too-old"
 )
 
 // maxWarnings bounds what one rule has to say of one object.

@@ -23,7 +23,10 @@ var roleSelector = definition{
 	name: RoleSelector, byDefault: true, planWorkload: (*editor).planRoleSelector,
 	summary: "Turns a required node role into Exists affinity, in the cluster's own spelling.",
 	cases: func() []Case {
-		return []Case{{"control-plane", strings.Join(controlPlane.keys, ", ")}, {"worker", strings.Join(worker.keys, ", ")}}
+		return []Case{
+			{"control-plane", strings.Join(controlPlane.keys, ", ")}, {"worker", strings.Join(worker.keys, ", ")},
+			{legacyRoleKey + "=" + legacyControlPlane, "Means control-plane, where no Node has this label"},
+		}
 	},
 }
 
@@ -40,7 +43,7 @@ func (e *editor) planRoleSelector() {
 
 func (e *editor) rewriteRoles() *refusal {
 	selected := filter(slices.Sorted(maps.Keys(e.pod.NodeSelector)), func(key string) bool {
-		return meansRole(key, e.pod.NodeSelector[key])
+		return meansRole(key, e.pod.NodeSelector[key]) || key == legacyRoleKey && e.pod.NodeSelector[key] == legacyControlPlane && e.legacyRoleIsUnused()
 	})
 	before := requiredTerms(e.pod)
 	after, r := e.widenTerms(before, selected)
@@ -74,6 +77,12 @@ func (e *editor) rewriteRoles() *refusal {
 	})
 	*e.pod = pod
 	return nil
+}
+
+// legacyRoleIsUnused reports whether there are nodes, and none has the legacy label. Where one has, it may mean that node alone.
+func (e *editor) legacyRoleIsUnused() bool {
+	seen := len(e.groups) > 0 || len(e.options.Prior.RoleKeys) > 0
+	return seen && !slices.ContainsFunc(e.groups, func(g nodeGroup) bool { return g.Labels[legacyRoleKey] == legacyControlPlane })
 }
 
 // alreadySelects reports whether widening would gain no node.
@@ -115,7 +124,15 @@ func (e *editor) widenTerms(terms []corev1.NodeSelectorTerm, selected []string) 
 func (e *editor) widenTerm(term corev1.NodeSelectorTerm, selected []string) []corev1.NodeSelectorTerm {
 	required := slices.Clone(term.MatchExpressions)
 	for _, key := range selected {
+		if key == legacyRoleKey {
+			key = controlPlane.keys[0]
+		}
 		required = append(required, exists(key))
+	}
+	for i := range required {
+		if requiresLegacyRole(required[i]) && e.legacyRoleIsUnused() {
+			required[i] = exists(controlPlane.keys[0])
+		}
 	}
 	var expressions []corev1.NodeSelectorRequirement
 	named, slot, seen := map[*role][]string{}, map[*role]int{}, map[string]bool{}

@@ -10,7 +10,9 @@ import (
 const (
 	rolePrefix           = "node-role.kubernetes.io/"
 	microK8sControlPlane = "node.kubernetes.io/microk8s-controlplane"
-	microK8sWorker       = "node.kubernetes.io/microk8s-worker"
+	// legacyRoleKey holds the role in its value, so Exists would not do for it.
+	legacyRoleKey, legacyControlPlane = "kubernetes.io/role", "master"
+	microK8sWorker                    = "node.kubernetes.io/microk8s-worker"
 )
 
 // role is one job of a node, under all the label keys that distros give it.
@@ -80,15 +82,19 @@ func requiresRole(e corev1.NodeSelectorRequirement) bool {
 	}
 }
 
+func requiresLegacyRole(e corev1.NodeSelectorRequirement) bool {
+	return e.Key == legacyRoleKey && e.Operator == corev1.NodeSelectorOpIn && slices.Equal(e.Values, []string{legacyControlPlane})
+}
+
 // requiredRoleField returns the field, if any, by which a pod asks for a role.
 func requiredRoleField(pod *corev1.PodSpec) (Field, bool) {
-	for key := range pod.NodeSelector {
-		if IsRoleKey(key) {
+	for key, value := range pod.NodeSelector {
+		if IsRoleKey(key) || key == legacyRoleKey && value == legacyControlPlane {
 			return Field{Kind: NodeSelector}, true
 		}
 	}
 	for _, term := range requiredTerms(pod) {
-		if slices.ContainsFunc(term.MatchExpressions, requiresRole) {
+		if slices.ContainsFunc(term.MatchExpressions, requiresRole) || slices.ContainsFunc(term.MatchExpressions, requiresLegacyRole) {
 			return Field{Kind: NodeAffinity}, true
 		}
 	}

@@ -18,7 +18,7 @@ type definition struct {
 
 // definitions holds the rules in the order in which they run.
 // Roles come first: they decide the nodes whose root counts.
-var definitions = []definition{roleSelector, roleToleration, kubeletRoot, provisioner}
+var definitions = []definition{roleSelector, roleToleration, kubeletRoot, provisioner, sidecarRegistry}
 
 // All returns the rules that run by default, in the order in which they run.
 func All() []Rule {

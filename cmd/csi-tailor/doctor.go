@@ -1,45 +1,113 @@
 package main
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
+	utilversion "k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/csi-tailor/csi-tailor/internal/doctor"
 )
 
+type doctorOptions struct {
+	doctor.Options
+	connection      connection
+	paths           []string
+	save, upgradeTo string
+	output          *choice
+}
+
 func newDoctorCommand() *cobra.Command {
-	var options doctor.Options
+	var o doctorOptions
 	cmd := &cobra.Command{
-		Use:   "doctor",
-		Short: "Say what is wrong with a cluster's CSI drivers, and how to mend it",
-		Long: `Read the cluster and list what keeps its CSI drivers from working, worst first.
+		Use:   "doctor [pod/NAME | pvc/NAME]",
+		Short: "Say what is wrong with a cluster's storage, and how to mend it",
+		Long: `Explain every stuck claim, pod and CSI driver, worst first, or follow one pod or claim.
 It changes nothing and needs no webhook. It exits 1 if it finds anything worse than advice.`,
 		Example: `  # Check the whole cluster
   csi-tailor doctor
 
-  # List the findings' ids
-  csi-tailor doctor -o json | jq -r '.findings[].id'`,
-		Args: cobra.NoArgs,
+  # See why one pod has no volume
+  csi-tailor doctor pod/db-0 -n shop
+
+  # See what an upgrade would break
+  csi-tailor doctor --upgrade-to 1.33
+
+  # Save the cluster's state for a bug report, and read it elsewhere
+  csi-tailor doctor --save cluster.yaml
+  csi-tailor doctor -f cluster.yaml`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: o.run,
 	}
-	output := addOutputFlag(cmd, "text", "json")
-	addOverrideFlags(cmd, &options.Overrides)
-	connection := addConnectionFlags(cmd)
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if err := options.Overrides.Validate(); err != nil {
-			return err
-		}
-		client, err := connection.client()
-		if err != nil {
-			return err
-		}
-		options.Namespace, options.Progress = *connection.Namespace, cmd.ErrOrStderr()
-		options.Program, options.ConnectionFlags = strings.Fields(cmd.Root().DisplayName()), connection.words()
-		report, err := doctor.Examine(cmd.Context(), client, options)
-		if err != nil {
-			return err
-		}
-		return printReport(cmd, output.value, report)
-	}
+	cmd.Flags().StringArrayVarP(&o.paths, "filename", "f", nil, "Read saved objects instead of a cluster: a file, a folder, or - for standard input; may be repeated")
+	cmd.Flags().StringVar(&o.save, "save", "", "Write what the checks need to this file, with no Secret or unrelated variable")
+	cmd.Flags().StringVar(&o.upgradeTo, "upgrade-to", "", "Also list what stops working at this version of Kubernetes")
+	o.output = addOutputFlag(cmd, "text", "json")
+	addOverrideFlags(cmd, &o.Overrides)
+	o.connection = addConnectionFlags(cmd)
 	return cmd
+}
+
+func (o *doctorOptions) run(cmd *cobra.Command, args []string) error {
+	o.Namespace, o.Progress = *o.connection.Namespace, cmd.ErrOrStderr()
+	o.Program, o.ConnectionFlags = strings.Fields(cmd.Root().DisplayName()), o.connection.words()
+	if err := errors.Join(o.Overrides.Validate(), o.parseFocus(args), o.parseUpgradeTo(cmd)); err != nil {
+		return err
+	}
+	if o.save != "" {
+		o.Save = func(list []byte) error { return os.WriteFile(o.save, list, 0o600) }
+	}
+	source, err := o.source(cmd)
+	if err != nil {
+		return err
+	}
+	report, err := doctor.Examine(cmd.Context(), source, o.Options)
+	if err != nil {
+		return err
+	}
+	return printReport(cmd, o.output.value, report)
+}
+
+func (o *doctorOptions) source(cmd *cobra.Command) (doctor.Source, error) {
+	if len(o.paths) == 0 {
+		client, err := o.connection.client()
+		return doctor.FromCluster(client), err
+	}
+	if o.save != "" {
+		return nil, errors.New("--save reads a cluster, so it cannot go with -f")
+	}
+	return doctor.FromFiles(o.paths, cmd.InOrStdin())
+}
+
+func (o *doctorOptions) parseFocus(args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	resource, name, _ := strings.Cut(args[0], "/")
+	kinds := map[string]string{"po": "Pod", "pod": "Pod", "pvc": "PersistentVolumeClaim", "persistentvolumeclaim": "PersistentVolumeClaim"}
+	kind := kinds[strings.TrimSuffix(strings.ToLower(resource), "s")]
+	switch {
+	case kind == "" || name == "" || strings.Contains(name, "/"):
+		return fmt.Errorf("%q is not pod/NAME or pvc/NAME; give a namespace with --namespace", args[0])
+	case o.save != "" || o.upgradeTo != "":
+		return errors.New("--save and --upgrade-to are for the whole cluster, not for one object")
+	}
+	// A kubeconfig that cannot be read fails later, if it is needed at all.
+	namespace, _, _ := o.connection.ToRawKubeConfigLoader().Namespace()
+	o.Focus = doctor.Ref{Kind: kind, Namespace: cmp.Or(o.Namespace, namespace, "default"), Name: name}
+	return nil
+}
+
+func (o *doctorOptions) parseUpgradeTo(cmd *cobra.Command) (err error) {
+	if !cmd.Flags().Changed("upgrade-to") {
+		return nil
+	}
+	if o.UpgradeTo, err = utilversion.ParseMajorMinor(o.upgradeTo); err != nil || o.UpgradeTo.Major() != 1 {
+		return fmt.Errorf("--upgrade-to: %q is not a version of Kubernetes, such as 1.33", o.upgradeTo)
+	}
+	return nil
 }

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -11,6 +12,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/client-go/kubernetes"
+
+	"github.com/csi-tailor/csi-tailor/rules"
 )
 
 // Installation is csi-tailor as found in a cluster.
@@ -24,13 +27,19 @@ type Installation struct {
 	Unread error
 }
 
+// InstallationOf returns nil for a configuration that is not ours. It has no Deployment yet.
+func InstallationOf(c *admissionv1.MutatingWebhookConfiguration) *Installation {
+	if len(c.Webhooks) == 0 || !strings.HasSuffix(c.Webhooks[0].Name, ".csi-tailor.io") {
+		return nil
+	}
+	return &Installation{Configuration: c, Service: c.Webhooks[0].ClientConfig.Service}
+}
+
 // FindInstallation returns nil if there is no webhook configuration of ours.
 func FindInstallation(ctx context.Context, client kubernetes.Interface) (*Installation, error) {
 	var found *Installation
 	_, err := Each(ctx, client.AdmissionregistrationV1().MutatingWebhookConfigurations(), metav1.ListOptions{}, func(c *admissionv1.MutatingWebhookConfiguration) {
-		if len(c.Webhooks) > 0 && strings.HasSuffix(c.Webhooks[0].Name, ".csi-tailor.io") {
-			found = &Installation{Configuration: c, Service: c.Webhooks[0].ClientConfig.Service}
-		}
+		found = cmp.Or(InstallationOf(c), found)
 	})
 	if found != nil && found.Service != nil {
 		// The chart gives the Service and the Deployment one name. Listing needs no right beyond doctor's.
@@ -49,7 +58,7 @@ func FindInstallation(ctx context.Context, client kubernetes.Interface) (*Instal
 
 // Flag returns the value of a flag of serve, as the chart passes it. The installation may be nil.
 func (i *Installation) Flag(name string) string {
-	if i == nil || i.Deployment == nil {
+	if i == nil || i.Deployment == nil || len(i.Deployment.Spec.Template.Spec.Containers) == 0 {
 		return ""
 	}
 	for _, arg := range slices.Backward(i.Deployment.Spec.Template.Spec.Containers[0].Args) {
@@ -66,4 +75,10 @@ func (i *Installation) Overrides() Overrides {
 		return o
 	}
 	return Overrides{}
+}
+
+// ExtraRules returns those that the webhook runs beyond the default ones. The installation may be nil.
+func (i *Installation) ExtraRules() []rules.Rule {
+	names := strings.Split(i.Flag("extra-rules"), ",")
+	return slices.DeleteFunc(rules.Known(), func(rule rules.Rule) bool { return !slices.Contains(names, string(rule)) })
 }

@@ -34,8 +34,8 @@ func (inv Inventory) Facts() *rules.Facts {
 		}
 		slices.Sort(node.Drivers)
 		facts.Nodes = append(facts.Nodes, node.Node)
-		if node.version != nil && (facts.Version == nil || node.version.LessThan(facts.Version)) {
-			facts.Version = node.version
+		if node.Version != nil && (facts.Version == nil || node.Version.LessThan(facts.Version)) {
+			facts.Version = node.Version
 		}
 	}
 	// Replicas must give one answer, whatever order they learned of the nodes in.
@@ -61,8 +61,8 @@ func (inv Inventory) Facts() *rules.Facts {
 	return facts
 }
 
-// registeredOn keeps only what the facts need of a CSINode.
-func registeredOn(node *storagev1.CSINode) []storagev1.CSINodeDriver {
+// RegisteredOn keeps only what the facts need of a CSINode.
+func RegisteredOn(node *storagev1.CSINode) []storagev1.CSINodeDriver {
 	drivers := make([]storagev1.CSINodeDriver, len(node.Spec.Drivers))
 	for i, driver := range node.Spec.Drivers {
 		drivers[i] = storagev1.CSINodeDriver{Name: driver.Name, TopologyKeys: driver.TopologyKeys}

@@ -31,7 +31,7 @@ func Load(ctx context.Context, client kubernetes.Interface, overrides Overrides,
 		registered := map[string][]storagev1.CSINodeDriver{}
 		_, err := Each(ctx, client.StorageV1().CSINodes(), metav1.ListOptions{}, func(node *storagev1.CSINode) {
 			count()
-			registered[node.Name] = registeredOn(node)
+			registered[node.Name] = RegisteredOn(node)
 		})
 		if err == nil {
 			inv.Registered = registered

@@ -9,6 +9,7 @@ import (
 
 	"github.com/agnivade/levenshtein"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/csi-tailor/csi-tailor/rules"
@@ -47,8 +48,9 @@ func distroNamed(name string) (Distro, bool) {
 // Node is what is kept of a Node.
 type Node struct {
 	rules.Node
-	Distro  string
-	version *version.Version
+	Distro string
+	// Version is its kubelet's, or nil.
+	Version *version.Version
 }
 
 // Describe works out a Node's distro and root.
@@ -65,7 +67,7 @@ func (o Overrides) Describe(node *corev1.Node) Node {
 		described.Taints = append(described.Taints, taint)
 	}
 	// A version that does not parse says nothing about the cluster.
-	described.version, _ = version.ParseMajorMinor(node.Status.NodeInfo.KubeletVersion)
+	described.Version, _ = version.ParseMajorMinor(node.Status.NodeInfo.KubeletVersion)
 	return described
 }
 
@@ -130,4 +132,18 @@ func (o Overrides) standIns() []rules.Node {
 		nodes = append(nodes, o.Describe(node).Node)
 	}
 	return nodes
+}
+
+// AnnotationsThatCount returns annotations that give a Node the same distro and root, and hold nothing else.
+func AnnotationsThatCount(node *corev1.Node) map[string]string {
+	kept := map[string]string{}
+	for key, value := range node.Annotations {
+		alone := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Annotations: map[string]string{key: value}}}
+		if key == k3sArgsKey || key == rke2ArgsKey {
+			kept[key] = reducedNodeArgs(value)
+		} else if (Overrides{}).Describe(alone).Distro != unrecognised {
+			kept[key] = ""
+		}
+	}
+	return kept
 }

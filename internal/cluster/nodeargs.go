@@ -72,3 +72,12 @@ func RootFromK3sArgs(args []string) (string, error) {
 	}
 	return root, nil
 }
+
+// reducedNodeArgs returns node-args that lead to the same root, or to none.
+func reducedNodeArgs(annotation string) string {
+	root, err := rootFromNodeArgs(annotation)
+	if err != nil {
+		return "REDACTED"
+	}
+	return `["--kubelet-arg","root-dir=` + root + `"]`
+}

@@ -38,7 +38,7 @@ func NewWatcher(client kubernetes.Interface, overrides Overrides) *Watcher {
 	w := &Watcher{client: client, overrides: overrides}
 	changed := func() { w.dirty.Store(true) }
 	w.nodes = newInformer(client.CoreV1().Nodes(), &corev1.Node{}, overrides.Describe, changed)
-	w.registered = newInformer(client.StorageV1().CSINodes(), &storagev1.CSINode{}, registeredOn, changed)
+	w.registered = newInformer(client.StorageV1().CSINodes(), &storagev1.CSINode{}, RegisteredOn, changed)
 	w.declared = newInformer(client.StorageV1().CSIDrivers(), &storagev1.CSIDriver{}, func(*storagev1.CSIDriver) struct{} { return struct{}{} }, changed)
 	return w
 }

@@ -1,4 +1,5 @@
-// Package doctor reads a cluster and says what keeps its CSI drivers from working.
+// Package doctor says what is wrong with a cluster's storage. A source fills a
+// snapshot, and each check is a pure function of that and its clock.
 package doctor
 
 import (
@@ -6,12 +7,10 @@ import (
 	"context"
 	"io"
 	"slices"
-	"time"
 
-	"k8s.io/client-go/kubernetes"
+	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/csi-tailor/csi-tailor/internal/cluster"
-	"github.com/csi-tailor/csi-tailor/internal/terminal"
 )
 
 // Options configures Examine.
@@ -20,72 +19,139 @@ type Options struct {
 	Overrides cluster.Overrides
 	// Namespace limits the namespaced objects that are read. Empty means all.
 	Namespace string
-	Progress  io.Writer
+	// Focus, if set, is the one pod or claim to look at.
+	Focus Ref
+	// UpgradeTo, if set, is a later version of Kubernetes to check against.
+	UpgradeTo *version.Version
+	// Save, if set, gets what the checks need of the objects.
+	Save     func(list []byte) error
+	Progress io.Writer
 	// Program and ConnectionFlags go into the commands that findings print.
 	Program, ConnectionFlags []string
 }
 
-// Examine only reads. What it may not read, it lists in the report.
-func Examine(ctx context.Context, client kubernetes.Interface, options Options) (*Report, error) {
-	s, err := gather(ctx, client, options)
-	if err != nil {
-		return nil, err
-	}
-	e := &examination{snapshot: s, Options: options, now: time.Now(), report: &Report{Findings: []Finding{}, NotChecked: s.notChecked}}
-	e.report.Detected = e.detected()
-	for _, w := range s.workloads {
-		e.checkWorkload(w)
-	}
-	plugins, claimed := e.plugins()
-	e.checkRegistrations(plugins, claimed)
-	e.checkDataAtRisk(plugins, claimed)
-	// The advice on classes depends on the webhook's findings.
-	e.checkWebhook()
-	e.checkClasses()
-	e.checkStuckPods()
-	slices.SortStableFunc(e.report.Findings, func(a, b Finding) int {
-		return cmp.Compare(slices.Index(severities, a.Severity), slices.Index(severities, b.Severity))
-	})
-	return e.report, nil
+type check func(*examination) []Finding
+
+// stages run in order. A check sees the findings of earlier stages, and may repeat one to add victims to it.
+var stages = [][]check{
+	{
+		eachWorkload(checkSettings, checkRoot, checkSockets, checkPlacement, checkHeldBack, checkSidecars),
+		checkRegistrations, checkDataAtRisk, checkWebhook,
+	},
+	{eachWorkload(checkDriverPods), checkClasses, checkDefaultClasses, checkRemovedPlugins, checkStuckPods, checkUpgrade},
+	{checkClaims},
+	{checkScheduling, checkMounts},
 }
 
+func eachWorkload(checks ...func(*examination, *workload) []Finding) check {
+	return func(e *examination) (findings []Finding) {
+		for _, w := range e.workloads {
+			for _, check := range checks {
+				findings = append(findings, check(e, w)...)
+			}
+		}
+		return findings
+	}
+}
+
+// Examine only reads. What it cannot read, it lists in the report.
+func Examine(ctx context.Context, source Source, options Options) (*Report, error) {
+	g := newGatherer(source, options)
+	if options.Save != nil {
+		g.archive = &archive{seen: map[Ref]bool{}, resources: map[string]bool{}}
+	}
+	gather := g.gatherAll
+	if options.Focus != (Ref{}) {
+		gather = g.gatherFocus
+	}
+	if err := gather(ctx); err != nil {
+		return nil, err
+	}
+	if options.Save != nil {
+		list, err := g.archive.list(g.snapshot, g.Namespace)
+		if err == nil {
+			err = options.Save(list)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return examine(g.snapshot, g.Options), nil
+}
+
+// examination is what a check may read.
 type examination struct {
 	*snapshot
 	Options
-	now    time.Time
-	report *Report
+	plugins []plugin
+	// found holds the findings of earlier stages, and about their positions by object.
+	found []Finding
+	about map[Ref][]int
 }
 
-func (e *examination) add(f Finding) { e.report.Findings = append(e.report.Findings, f) }
-
-func (e *examination) kubectl(args ...string) string {
-	return terminal.Command(slices.Concat([]string{"kubectl"}, e.ConnectionFlags, args)...)
-}
-
-func (e *examination) tailor(args ...string) string {
-	return terminal.Command(slices.Concat(e.Program, args, e.ConnectionFlags)...)
-}
-
-// onNode is tailor for a command that runs a pod, and so needs an image.
-func (e *examination) onNode(args ...string) string {
-	if e.installation == nil {
-		args = append(args, "--image=IMAGE")
-	}
-	return e.tailor(args...)
-}
-
-func (e *examination) detected() []Detection {
-	detections := []Detection{}
-	positions := map[Detection]int{}
-	for _, node := range e.inventory.Nodes {
-		key := Detection{Distro: node.Distro, KubeletRoot: node.Root.Path, Certain: node.Root.Certain, Evidence: node.Root.Evidence}
-		if _, seen := positions[key]; !seen {
-			positions[key] = len(detections)
-			key.Example = node.Name
-			detections = append(detections, key)
-			key.Example = ""
+func examine(s *snapshot, options Options) *Report {
+	e := &examination{snapshot: s, Options: options, plugins: pluginsOf(s), found: []Finding{}, about: map[Ref][]int{}}
+	for _, stage := range stages {
+		var findings []Finding
+		for _, check := range stage {
+			findings = append(findings, check(e)...)
 		}
-		detections[positions[key]].Nodes++
+		e.merge(findings)
 	}
-	return detections
+	report := &Report{Detected: e.detected(), Findings: e.found, NotChecked: s.notChecked, Summary: e.summary()}
+	if options.Focus != (Ref{}) {
+		report.Findings, report.Chains = e.focus()
+	}
+	slices.SortStableFunc(report.Findings, func(a, b Finding) int {
+		return cmp.Compare(slices.Index(severities, a.Severity), slices.Index(severities, b.Severity))
+	})
+	return report
+}
+
+// merge makes one finding of each cause, with all of its victims.
+func (e *examination) merge(findings []Finding) {
+	type victim struct {
+		finding int
+		name    string
+	}
+	type cause struct{ id, key string }
+	listed, positions := map[victim]bool{}, map[cause]int{}
+	all := append(e.found, findings...) //nolint:gocritic // found is built anew.
+	e.found, e.about = []Finding{}, map[Ref][]int{}
+	for _, f := range all {
+		key := cause{f.ID, cmp.Or(f.group, f.Object.String()+f.Cause)}
+		i, known := positions[key]
+		victims := f.Affected
+		if !known {
+			i, f.Affected = len(e.found), nil
+			positions[key], e.found, e.about[f.Object] = i, append(e.found, f), append(e.about[f.Object], i)
+		} else if f.Severity == Error && e.found[i].Severity == Warning {
+			e.found[i].Severity = Error
+		}
+		for _, name := range victims {
+			if !listed[victim{i, name}] {
+				listed[victim{i, name}], e.found[i].Affected = true, append(e.found[i].Affected, name)
+			}
+		}
+	}
+}
+
+// earlier returns an earlier finding about an object: that of the first kind that has one.
+func (e *examination) earlier(object Ref, kinds ...*kind) (Finding, bool) {
+	for _, k := range kinds {
+		for _, i := range e.about[object] {
+			if e.found[i].ID == k.id {
+				return e.found[i], true
+			}
+		}
+	}
+	return Finding{}, false
+}
+
+// hurts returns a finding with just these victims, which make it an error at least.
+func (f Finding) hurts(victims ...string) Finding {
+	if f.Affected = victims; f.Severity == Warning {
+		f.Severity = Error
+	}
+	return f
 }

@@ -6,77 +6,42 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
+	admissionv1 "k8s.io/api/admissionregistration/v1"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
 	storagev1 "k8s.io/api/storage/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/client-go/kubernetes"
+	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/utils/ptr"
 
 	"github.com/csi-tailor/csi-tailor/internal/cluster"
-	"github.com/csi-tailor/csi-tailor/internal/tailor"
 	"github.com/csi-tailor/csi-tailor/internal/terminal"
 	"github.com/csi-tailor/csi-tailor/rules"
 )
 
-// snapshot is the little that the checks need of a cluster, however large it is.
-type snapshot struct {
-	inventory    cluster.Inventory
-	facts        *rules.Facts
-	nodes        map[string]*cluster.Node
-	installation *cluster.Installation
-	readyCopies  int
-	namespaces   map[string]map[string]string
-	workloads    []*workload
-	classes      []*storagev1.StorageClass
-	// pending lists the unbound claims by class.
-	pending   map[string][]string
-	consumers []consumer
-	// failedCreate holds the last reason why a controller could not make a pod.
-	failedCreate map[Ref]string
-	notChecked   []Gap
-}
-
+// webhookDeployment stands among the resources that may be unread.
 const webhookDeployment = "the webhook's deployment"
 
-// gaps says what depends on each resource.
-var gaps = map[string]string{
-	"mutatingwebhookconfigurations": "the webhook's health and overrides",
-	"endpointslices":                "whether the webhook has ready pods",
-	"nodes":                         "kubelet roots, roles and taints",
-	"csinodes":                      "driver registration, misplaced data and missing drivers",
-	"csidrivers":                    "missing drivers",
-	"namespaces":                    "opt-in by namespace, and Pod Security",
-	"daemonsets":                    "drivers that run as DaemonSets",
-	"deployments":                   "drivers that run as Deployments",
-	"statefulsets":                  "drivers that run as StatefulSets",
-	"controllerrevisions":           "pods that predate a driver's fix",
-	"storageclasses":                "StorageClasses",
-	"persistentvolumes":             "misplaced data and stuck pods",
-	"persistentvolumeclaims":        "misplaced data, stuck pods and Pending claims",
-	"pods":                          "driver registration, misplaced data and stuck pods",
-	"events":                        "quota and Pod Security refusals",
-}
-
-func (s *snapshot) saw(resources ...string) bool {
-	return !slices.ContainsFunc(s.notChecked, func(gap Gap) bool { return slices.Contains(resources, gap.Resource) })
-}
-
+// gatherer fills a snapshot from a source.
 type gatherer struct {
 	*snapshot
 	Options
-	client kubernetes.Interface
-	// err is the first failure that is not for lack of permission.
+	source Source
+	// archive is nil unless the objects are to be saved.
+	archive *archive
+	// claimNamed and workloadNamed index the snapshot.
+	claimNamed    map[Ref]*claim
+	workloadNamed map[Ref]*workload
+	hasPod        map[Ref]bool
+	// err is the first failure that is more than a gap.
 	err error
 }
 
-// step reads one resource, with progress if that takes long.
-func (g *gatherer) step(resource string, read func(count func()) error) error {
+func named(name string) string { return fields.OneTermEqualSelector("metadata.name", name).String() }
+
+// read visits objects, with progress if that takes long. The visitor says whether the checks need the object.
+func read[O object](ctx context.Context, g *gatherer, q query, visit func(O) (needed bool)) error {
 	if g.err != nil {
 		return g.err
 	}
@@ -86,130 +51,145 @@ func (g *gatherer) step(resource string, read func(count func()) error) error {
 		defer fmt.Fprint(g.Progress, "\x1b[K")
 	}
 	var seen int
-	err := read(func() {
+	err := g.source.list(ctx, q, func(o object) {
 		if seen++; seen%every == 0 {
-			fmt.Fprintf(g.Progress, "reading %s: %d%s", resource, seen, ending)
+			fmt.Fprintf(g.Progress, "reading %s: %d%s", q.resource, seen, ending)
+		}
+		if typed, isTyped := o.(O); isTyped && visit(typed) && g.archive != nil {
+			g.archive.add(o)
 		}
 	})
-	switch {
-	case apierrors.IsForbidden(err) && g.saw(resource):
-		g.notChecked = append(g.notChecked, Gap{resource, gaps[resource], "no permission to list them"})
-	case err != nil && !apierrors.IsForbidden(err):
-		g.err = fmt.Errorf("reading %s: %w", resource, err)
+	if err == nil && g.archive != nil {
+		g.archive.resources[q.resource] = true
+	} else if err != nil && !isUnavailable(err) {
+		g.err = fmt.Errorf("reading %s: %w", q.resource, err)
 	}
-	return g.err
+	return err
 }
 
-// list leaves any error in the gatherer.
-func list[O, L runtime.Object](ctx context.Context, g *gatherer, resource string, from cluster.Lister[L], options metav1.ListOptions, visit func(O)) {
-	_ = g.step(resource, func(count func()) error {
-		_, err := cluster.Each(ctx, from, options, func(item O) {
-			count()
-			visit(item)
-		})
-		return err
-	})
+// list is read for a resource whose absence leaves a gap.
+func list[O object](ctx context.Context, g *gatherer, q query, visit func(O) (needed bool)) {
+	if err := read(ctx, g, q, visit); isUnavailable(err) && g.saw(q.resource) {
+		g.notChecked = append(g.notChecked, Gap{q.resource, neededFor[q.resource], err.Error()})
+	}
 }
 
-func gather(ctx context.Context, client kubernetes.Interface, options Options) (*snapshot, error) {
-	g := &gatherer{Options: options, client: client, snapshot: &snapshot{
-		nodes: map[string]*cluster.Node{}, namespaces: map[string]map[string]string{}, pending: map[string][]string{},
-		failedCreate: map[Ref]string{}, notChecked: []Gap{},
+func newGatherer(source Source, options Options) *gatherer {
+	g := &gatherer{Options: options, source: source, claimNamed: map[Ref]*claim{}, workloadNamed: map[Ref]*workload{}, hasPod: map[Ref]bool{}, snapshot: &snapshot{
+		now: source.now(), nodes: map[string]*cluster.Node{}, namespaces: map[string]map[string]string{}, volumes: map[string]*volume{},
+		notReady: map[string]bool{}, osImages: map[string]string{}, failedCreate: map[Ref]string{}, notChecked: []Gap{},
 	}}
-	if err := g.readCluster(ctx); err != nil {
-		return nil, err
+	if files, isFiles := source.(*fileSource); isFiles {
+		g.Namespace = cmp.Or(g.Namespace, cmp.Or(files.saved, &savedHeader{}).namespace)
+		for _, cause := range files.unread {
+			g.notChecked = append(g.notChecked, Gap{"a file", "the objects in it", cause})
+		}
 	}
+	return g
+}
+
+// gatherAll reads all that any check needs.
+func (g *gatherer) gatherAll(ctx context.Context) error {
+	g.readInstallation(ctx)
+	g.readNodes(ctx, "")
+	g.readNamespaces(ctx)
 	g.readWorkloads(ctx)
-	g.readPods(ctx)
-	list(ctx, g, "storageclasses", client.StorageV1().StorageClasses(), metav1.ListOptions{}, func(class *storagev1.StorageClass) {
-		g.classes = append(g.classes, class)
-	})
-	list(ctx, g, "events", client.CoreV1().Events(g.Namespace), metav1.ListOptions{FieldSelector: "reason=FailedCreate"}, func(event *corev1.Event) {
-		g.failedCreate[controllerOf(event.InvolvedObject.Kind, event.Namespace, event.InvolvedObject.Name)] = event.Message
-	})
-	if g.err == nil && !g.saw("nodes") && !g.saw("daemonsets") && !g.saw("storageclasses") && !g.saw("pods") {
-		return nil, errors.New("nothing could be checked: there is no permission to list nodes, daemonsets, pods or storageclasses; try --namespace")
+	g.readVolumes(ctx, "")
+	g.readClaims(ctx, g.Namespace, "")
+	g.readPods(ctx, query{namespace: g.Namespace}, func(*consumer) bool { return true })
+	g.readClasses(ctx)
+	g.readAttachments(ctx)
+	g.readEvents(ctx)
+	if g.source.isComplete() && g.err == nil && !slices.ContainsFunc([]string{"nodes", "daemonsets", "storageclasses", "pods"}, func(r string) bool { return g.saw(r) }) {
+		return errors.New("nothing could be checked: there is no permission to list nodes, daemonsets, pods or storageclasses; try --namespace")
 	}
 	if g.Namespace != "" {
 		g.notChecked = append(g.notChecked, Gap{"other namespaces", "drivers, pods and claims outside " + g.Namespace, "left out by --namespace"})
 	}
-	return g.snapshot, g.err
+	return g.finish()
 }
 
-func (g *gatherer) readCluster(ctx context.Context) error {
-	err := g.step("mutatingwebhookconfigurations", func(func()) (err error) {
-		g.installation, err = cluster.FindInstallation(ctx, g.client)
-		return err
-	})
-	if err != nil {
-		return err
+func (g *gatherer) finish() error {
+	if g.err != nil {
+		return g.err
 	}
-	if g.installation != nil && g.installation.Service != nil {
-		service := g.installation.Service
-		list(ctx, g, "endpointslices", g.client.DiscoveryV1().EndpointSlices(service.Namespace),
-			metav1.ListOptions{LabelSelector: discoveryv1.LabelServiceName + "=" + service.Name}, func(slice *discoveryv1.EndpointSlice) {
-				for _, endpoint := range slice.Endpoints {
-					if ptr.Deref(endpoint.Conditions.Ready, true) {
-						g.readyCopies++
-					}
-				}
-			})
-	}
-	if g.installation != nil && g.installation.Unread != nil && g.Overrides == (cluster.Overrides{}) {
-		g.notChecked = append(g.notChecked, Gap{webhookDeployment, "its distro and kubeletRoot values; pass them as flags", "it cannot be read"})
-	}
-	overrides := cmp.Or(g.Overrides, g.installation.Overrides())
-	if g.inventory, err = cluster.Load(ctx, g.client, overrides, g.step); err != nil {
-		return err
-	}
+	g.takeRootsFromEvents()
 	g.facts = g.inventory.Facts()
-	if !g.saw("csinodes", "csidrivers") {
+	// Other people's files cannot show that a kind has no objects. But a driver that serves has a CSINode.
+	if !g.saw("csinodes") || !g.saw("csidrivers") && g.source.isComplete() {
 		g.facts.Drivers = nil
 	}
-	for i, node := range g.inventory.Nodes {
-		g.nodes[node.Name] = &g.inventory.Nodes[i]
+	g.hasAllClaims = g.saw("persistentvolumeclaims") && g.source.isComplete()
+	if g.UpgradeTo != nil && g.UpgradeTo.Minor() > newestKnown {
+		g.notChecked = append(g.notChecked, Gap{"later releases", fmt.Sprintf("what changes after Kubernetes 1.%d", newestKnown), "this csi-tailor does not know them"})
 	}
-	list(ctx, g, "namespaces", g.client.CoreV1().Namespaces(), metav1.ListOptions{}, func(ns *corev1.Namespace) { g.namespaces[ns.Name] = ns.Labels })
-	return g.err
+	return nil
 }
 
-func (g *gatherer) readWorkloads(ctx context.Context) {
-	add := func(kind string, meta *metav1.ObjectMeta, template *corev1.PodTemplateSpec, selector *metav1.LabelSelector, short, onDelete bool) {
-		object := &tailor.Object{Kind: kind, Meta: meta, Template: template}
-		if meta.DeletionTimestamp == nil && (object.HasKeys() || cluster.CoveredByNamespace(&template.Spec) || rules.IsDriver(&template.Spec) || isSecretsProvider(&template.Spec)) {
-			object.Meta, object.Template = meta.DeepCopy(), template.DeepCopy()
-			g.workloads = append(g.workloads, &workload{Object: object, ref: Ref{kind, meta.Namespace, meta.Name}, selector: selector, short: short, onDelete: onDelete})
-		}
+func (g *gatherer) readInstallation(ctx context.Context) {
+	list(ctx, g, query{resource: "mutatingwebhookconfigurations"}, func(c *admissionv1.MutatingWebhookConfiguration) bool {
+		found := cluster.InstallationOf(c)
+		g.installation = cmp.Or(found, g.installation)
+		return found != nil
+	})
+	if g.installation == nil || g.installation.Service == nil {
+		return
 	}
-	apps, all := g.client.AppsV1(), metav1.ListOptions{}
-	list(ctx, g, "daemonsets", apps.DaemonSets(g.Namespace), all, func(ds *appsv1.DaemonSet) {
-		add("DaemonSet", &ds.ObjectMeta, &ds.Spec.Template, ds.Spec.Selector,
-			ds.Status.CurrentNumberScheduled < ds.Status.DesiredNumberScheduled || ds.Status.ObservedGeneration == 0, ds.Spec.UpdateStrategy.Type == appsv1.OnDeleteDaemonSetStrategyType)
+	service := g.installation.Service
+	err := read(ctx, g, query{resource: "deployments", namespace: service.Namespace, fields: named(service.Name)}, func(d *appsv1.Deployment) bool {
+		g.installation.Deployment = d
+		return true
 	})
-	list(ctx, g, "deployments", apps.Deployments(g.Namespace), all, func(d *appsv1.Deployment) {
-		add("Deployment", &d.ObjectMeta, &d.Spec.Template, d.Spec.Selector, d.Status.UpdatedReplicas < ptr.Deref(d.Spec.Replicas, 1), false)
-	})
-	list(ctx, g, "statefulsets", apps.StatefulSets(g.Namespace), all, func(s *appsv1.StatefulSet) {
-		add("StatefulSet", &s.ObjectMeta, &s.Spec.Template, s.Spec.Selector,
-			s.Status.Replicas < ptr.Deref(s.Spec.Replicas, 1), s.Spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType)
-	})
-	for _, w := range g.workloads {
-		if w.Kind == "Deployment" || len(rules.Registrations(&w.Template.Spec)) == 0 {
-			continue
-		}
-		options := metav1.ListOptions{LabelSelector: metav1.FormatLabelSelector(w.selector)}
-		list(ctx, g, "controllerrevisions", apps.ControllerRevisions(w.ref.Namespace), options, func(revision *appsv1.ControllerRevision) {
-			if metav1.IsControlledBy(revision, w.Meta) {
-				w.revisions = append(w.revisions, revision)
+	if isUnavailable(err) && g.Overrides == (cluster.Overrides{}) {
+		g.notChecked = append(g.notChecked, Gap{webhookDeployment, "its distro and kubeletRoot values; pass them as flags", "it cannot be read"})
+	}
+	list(ctx, g, query{resource: "endpointslices", namespace: service.Namespace, labels: discoveryv1.LabelServiceName + "=" + service.Name}, func(slice *discoveryv1.EndpointSlice) bool {
+		for _, endpoint := range slice.Endpoints {
+			if ptr.Deref(endpoint.Conditions.Ready, true) {
+				g.readyCopies++
 			}
-		})
-	}
+		}
+		return true
+	})
 }
 
-// controllerOf names a pod's controller, taking a ReplicaSet for its Deployment.
-func controllerOf(kind, namespace, name string) Ref {
-	if i := strings.LastIndexByte(name, '-'); kind == "ReplicaSet" && i > 0 {
-		return Ref{"Deployment", namespace, name[:i]}
+// readNodes reads the inventory, for the nodes that a field selector picks.
+func (g *gatherer) readNodes(ctx context.Context, selector string) {
+	inv := &g.inventory
+	if inv.Overrides = cmp.Or(g.Overrides, g.installation.Overrides()); g.err == nil {
+		inv.ServerVersion, g.err = g.source.version(ctx)
 	}
-	return Ref{kind, namespace, name}
+	list(ctx, g, query{resource: "nodes", fields: selector}, func(node *corev1.Node) bool {
+		inv.Nodes, g.osImages[node.Name] = append(inv.Nodes, inv.Overrides.Describe(node)), node.Status.NodeInfo.OSImage
+		g.notReady[node.Name] = slices.ContainsFunc(node.Status.Conditions, func(c corev1.NodeCondition) bool {
+			return c.Type == corev1.NodeReady && c.Status != corev1.ConditionTrue
+		})
+		return true
+	})
+	for i, node := range inv.Nodes {
+		g.nodes[node.Name] = &inv.Nodes[i]
+	}
+	inv.Registered = map[string][]storagev1.CSINodeDriver{}
+	list(ctx, g, query{resource: "csinodes", fields: selector}, func(node *storagev1.CSINode) bool {
+		inv.Registered[node.Name] = cluster.RegisteredOn(node)
+		return true
+	})
+	list(ctx, g, query{resource: "csidrivers"}, func(driver *storagev1.CSIDriver) bool {
+		inv.Declared = append(inv.Declared, driver.Name)
+		return true
+	})
+}
+
+func (g *gatherer) readNamespaces(ctx context.Context) {
+	list(ctx, g, query{resource: "namespaces"}, func(ns *corev1.Namespace) bool {
+		g.namespaces[ns.Name] = ns.Labels
+		return ns.Labels[rules.ModeKey]+ns.Labels[podSecurityLabel] != ""
+	})
+}
+
+func (g *gatherer) readClasses(ctx context.Context) {
+	list(ctx, g, query{resource: "storageclasses"}, func(class *storagev1.StorageClass) bool {
+		g.classes = append(g.classes, class)
+		return true
+	})
 }

@@ -56,7 +56,7 @@ func historyOf(w *workload) history {
 	return h
 }
 
-func (h history) running(pod driverPod) int {
+func (h history) running(pod *workloadPod) int {
 	if i := slices.IndexFunc(h, func(r revision) bool { return pod.revision != "" && strings.HasSuffix(r.name, pod.revision) }); i >= 0 {
 		return i
 	}
@@ -70,7 +70,7 @@ type period struct {
 }
 
 // periods returns, in order, what a node was to run before it got today's pod.
-func (h history) periods(pod driverPod, root string) []period {
+func (h history) periods(pod *workloadPod, root string) []period {
 	var periods []period
 	var latest time.Time
 	for _, r := range h[:h.running(pod)+1] {
@@ -90,7 +90,7 @@ func (h history) periods(pod driverPod, root string) []period {
 // brokenAt reports whether a node's driver handed out empty volumes at some time. The API
 // shows when each revision was written and when today's pod came, but no pod in between.
 // Times count whole seconds, and no driver serves a volume in the second that it is made.
-func (h history) brokenAt(when time.Time, pod driverPod, root string) (d doubt, broken bool) {
+func (h history) brokenAt(when time.Time, pod *workloadPod, root string) (d doubt, broken bool) {
 	brokenNow := h[h.running(pod)].missesRoot(root)
 	if when.After(pod.created) {
 		return noDoubt, brokenNow

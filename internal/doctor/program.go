@@ -31,9 +31,40 @@ func isHandedPaths(pod *corev1.PodSpec) bool {
 	})
 }
 
+// worksAsItIs reports whether a program that is no driver gives no reason to speak of its root.
+func (e *examination) worksAsItIs(w *workload) bool {
+	fails := len(e.stuckPods(w)) > 0
+	switch {
+	case rules.IsDriver(w.pod()) || w.RecordedRoot() != "":
+		return false
+	case isDeployer(w.pod()):
+		return !fails
+	case !w.HasKeys() && !w.isPlugin() && !fails && !mountsPods(w.pod()):
+		// It may do without, and is no matter of storage.
+		return true
+	}
+	return e.servedByLink(w) || e.stockRootServes()
+}
+
+func mountsPods(pod *corev1.PodSpec) bool {
+	return isSecretsProvider(pod) || slices.ContainsFunc(pod.Volumes, func(v corev1.Volume) bool {
+		return v.HostPath != nil && path.Clean(v.HostPath.Path) == rules.StockRoot+"/pods"
+	})
+}
+
+// stockRootServes reports whether a driver is registered through the stock root, on a node that is only assumed to have another.
+func (e *examination) stockRootServes() bool {
+	return slices.ContainsFunc(e.plugins, func(p plugin) bool {
+		return strings.HasPrefix(rules.Registrations(p.pod())[0].Endpoint, rules.StockRoot+"/") && slices.ContainsFunc(p.pods, func(pod *workloadPod) bool {
+			node := e.nodes[pod.node]
+			return node != nil && !node.Root.Certain && node.Root.Path != rules.StockRoot && len(e.registeredBy(p, pod.node)) > 0
+		})
+	})
+}
+
 // servedByLink reports whether a program that is no driver works as it is, through MicroK8s's link from the stock path to its root.
 func (e *examination) servedByLink(w *workload) bool {
-	if rules.IsDriver(&w.Template.Spec) || isHandedPaths(&w.Template.Spec) || w.RecordedRoot() != "" {
+	if isHandedPaths(w.pod()) {
 		return false
 	}
 	nodes := e.facts.Nodes

@@ -1,12 +1,8 @@
 package doctor
 
 import (
-	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/csi-tailor/csi-tailor/internal/terminal"
-	"github.com/csi-tailor/csi-tailor/rules"
 )
 
 // Report is the result. Its JSON form is promised to users.
@@ -14,6 +10,35 @@ type Report struct {
 	Detected   []Detection `json:"detected"`
 	Findings   []Finding   `json:"findings"`
 	NotChecked []Gap       `json:"notChecked"`
+	Summary    Summary     `json:"summary"`
+	// Chains are there for a look at one pod or claim.
+	Chains []Chain `json:"chains,omitempty"`
+}
+
+// Summary says what was looked at, and what is still open.
+type Summary struct {
+	Drivers int `json:"drivers"`
+	Claims  int `json:"claims"`
+	Pods    int `json:"pods"`
+	// Starting counts the claims and pods that wait, but have not for long.
+	Starting   int      `json:"starting"`
+	RollingOut []string `json:"rollingOut,omitempty"`
+	// ConfirmRoot is the command to run where a driver depends on a root that is only assumed.
+	ConfirmRoot string `json:"confirmRoot,omitempty"`
+}
+
+// Chain is what one volume needs in order to reach a pod.
+type Chain struct {
+	Pod    string `json:"pod,omitempty"`
+	Volume string `json:"volume,omitempty"`
+	Links  []Link `json:"links"`
+}
+
+// Link is one step of a chain. Finding is the id of what has broken it, if anything.
+type Link struct {
+	Link    string `json:"link"`
+	State   string `json:"state"`
+	Finding string `json:"finding,omitempty"`
 }
 
 // Detection is a set of nodes that were recognised alike.
@@ -47,7 +72,7 @@ const (
 
 var severities = []Severity{Critical, Error, Warning, Advice}
 
-// Finding is one thing that is wrong. docs/doctor.md lists the ids.
+// Finding is one thing that is wrong. The catalogue has the ids.
 type Finding struct {
 	ID       string   `json:"id"`
 	Severity Severity `json:"severity"`
@@ -57,6 +82,9 @@ type Finding struct {
 	Affected []string `json:"affected,omitempty"`
 	Diff     string   `json:"diff,omitempty"`
 	Fix      []Step   `json:"fix"`
+
+	// group, if set, makes one of all findings with this id and group. Otherwise the object and the cause do.
+	group string
 }
 
 // Step is something to do, with the command for it if there is one.
@@ -89,78 +117,4 @@ func (r *Report) HasProblems() bool { return r.problems() > 0 }
 
 func (r *Report) problems() int {
 	return len(slices.DeleteFunc(slices.Clone(r.Findings), func(f Finding) bool { return f.Severity == Advice }))
-}
-
-// Text renders the report for people.
-func (r *Report) Text(p terminal.Painter) string {
-	var out strings.Builder
-	line := func(style terminal.Style, format string, args ...any) {
-		out.WriteString(p.Paint(style, terminal.Line(fmt.Sprintf(format, args...))) + "\n")
-	}
-	for _, d := range r.Detected {
-		root := d.KubeletRoot + map[bool]string{true: ", certain", false: ", assumed"}[d.Certain]
-		if d.KubeletRoot == "" {
-			root = "unknown"
-		}
-		line("", "%s: kubelet root %s", count(d.Nodes, "node"), root)
-		line("", "  %s, as on %s", d.Evidence, d.Example)
-	}
-	if len(r.Detected) == 0 {
-		line("", "No nodes were seen.")
-	}
-
-	styles := map[Severity]terminal.Style{Critical: terminal.Red, Error: terminal.Red, Warning: terminal.Yellow, Advice: terminal.Cyan}
-	for _, f := range r.Findings {
-		out.WriteString("\n")
-		line(styles[f.Severity], "%s %s: %s", strings.ToUpper(string(f.Severity)), f.ID, f.Object)
-		line("", "  %s", f.Cause)
-		const shown = 20
-		for _, affected := range f.Affected[:min(len(f.Affected), shown)] {
-			line("", "    %s", affected)
-		}
-		if len(f.Affected) > shown {
-			line("", "    and %d more, which -o json lists", len(f.Affected)-shown)
-		}
-		for text := range strings.Lines(f.Diff) {
-			line(map[byte]terminal.Style{'-': terminal.Red, '+': terminal.Green}[text[0]], "    %s", strings.TrimSuffix(text, "\n"))
-		}
-		for _, step := range f.Fix {
-			if line("", "  > %s", step.Text); step.Command != "" {
-				line(terminal.Bold, "      %s", step.Command)
-			}
-		}
-	}
-
-	out.WriteString("\n")
-	for _, gap := range r.NotChecked {
-		line(terminal.Yellow, "Not checked: %s (%s: %s)", gap.Checks, gap.Resource, gap.Reason)
-	}
-	switch problems := r.problems(); {
-	case problems > 0:
-		line(terminal.Bold, "Found %s.", count(problems, "problem"))
-	case len(r.NotChecked) > 0:
-		line(terminal.Bold, "No problems in what could be checked.")
-	default:
-		line(terminal.Green, "No problems found.")
-	}
-	return out.String()
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
-// sentence makes a rule's reason stand alone.
-func sentence(reason string) string {
-	return strings.ToUpper(reason[:1]) + reason[1:] + "."
-}
-
-func causeOf(notice rules.Notice) string {
-	if notice.Field == (rules.Field{}) || notice.Field.Kind == rules.ClassProvisioner {
-		return sentence(notice.Reason)
-	}
-	return "In " + notice.Field.String() + ": " + notice.Reason + "."
 }

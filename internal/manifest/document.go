@@ -18,6 +18,9 @@ import (
 	k8syaml "sigs.k8s.io/yaml"
 )
 
+// ErrNotAnObject is the cause for text that is well formed, but something else.
+var ErrNotAnObject = errors.New("this is not a Kubernetes object")
+
 // Document is one YAML document or JSON value, with the marker and comments before it.
 type Document struct {
 	Text    string
@@ -205,10 +208,10 @@ func (d *Document) collect(data []byte, node *yaml.Node, pointer string, implied
 		Items json.RawMessage `json:"items"`
 	}
 	if !strings.HasPrefix(strings.TrimSpace(string(data[:min(len(data), 4096)])), "{") {
-		return d.fail(node.Line, errors.New("this is not a Kubernetes object, which starts with keys such as apiVersion and kind"))
+		return d.fail(node.Line, fmt.Errorf("%w, which starts with keys such as apiVersion and kind", ErrNotAnObject))
 	}
 	if err := k8sjson.Unmarshal(data, &header); err != nil {
-		return d.fail(node.Line, fmt.Errorf("this is not a Kubernetes object: %w", err))
+		return d.fail(node.Line, fmt.Errorf("%w: %w", ErrNotAnObject, err))
 	}
 	if header.Kind == "" && implied.Kind != "" {
 		header.TypeMeta = implied
@@ -216,7 +219,7 @@ func (d *Document) collect(data []byte, node *yaml.Node, pointer string, implied
 		data = fmt.Appendf(nil, `{"apiVersion":%q,"kind":%q%s`, implied.APIVersion, implied.Kind, afterBrace(data))
 	}
 	if header.Kind == "" || header.APIVersion == "" {
-		return d.fail(node.Line, errors.New("this object lacks apiVersion or kind"))
+		return d.fail(node.Line, fmt.Errorf("%w: it lacks apiVersion or kind", ErrNotAnObject))
 	}
 	itemKind, isList := strings.CutSuffix(header.Kind, "List")
 	if !isList || header.Items == nil {

@@ -100,7 +100,7 @@ var mistakes = map[string]string{
 	header + "a:\n  {{- toYaml .Values.a | indent 2 }}\n":   "file:4: this is an unrendered Helm template",
 	"{{- if .Values.on }}\n" + header:                       "file:1: this is an unrendered Helm template",
 	"  apiVersion: v1\n  kind: Thing\na: 1\n":               "invalid YAML",
-	header + "---\nkind: Thing\n":                           "file:4: this object lacks apiVersion or kind",
+	header + "---\nkind: Thing\n":                           "file:4: this is not a Kubernetes object: it lacks apiVersion or kind",
 	"- one\n- two\n":                                        "file:1: this is not a Kubernetes object",
 	"Error: chart not found\n":                              "lacks apiVersion or kind",
 	header + "a: caf\xe9\n":                                 "file:3: this is neither UTF-8 nor UTF-16",

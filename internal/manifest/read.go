@@ -63,7 +63,7 @@ func Read(paths []string, stdin io.Reader) ([]*File, error) {
 			}
 			continue
 		}
-		names, err := expand(path)
+		names, err := Expand(path)
 		if err != nil {
 			return nil, err
 		}
@@ -80,7 +80,8 @@ func Read(paths []string, stdin io.Reader) ([]*File, error) {
 	return files, nil
 }
 
-func expand(path string) ([]string, error) {
+// Expand returns a file's own name, or the files that Read would take from a folder.
+func Expand(path string) ([]string, error) {
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		return []string{path}, err
 	}

@@ -28,7 +28,8 @@ func (d *decider) senderRequest(pod *podspec.Index) sender.Request {
 		s.addDifferences(&r.Differences, pod)
 	}
 	for key := range pod.NodeSelector {
-		if _, isStored := d.Stored.Template.Spec.NodeSelector[key]; !isStored && rules.IsRoleKey(key) {
+		_, wasTaken := d.stored.Selector[key]
+		if _, isStored := d.Stored.Template.Spec.NodeSelector[key]; !isStored && (wasTaken || rules.IsRoleKey(key)) {
 			r.Returned = append(r.Returned, rules.Field{Kind: rules.NodeSelector})
 		}
 	}

@@ -16,8 +16,8 @@ func looksLikeOurs(key string) bool {
 	return len(key) > len(prefix) && strings.EqualFold(key[:len(prefix)], prefix) && strings.ContainsAny(key[len(prefix):][:1], "./")
 }
 
-// ignoredKeys describes the annotations and labels that look like ours, but that nothing reads where they stand.
-func (o *Object) ignoredKeys() []string {
+// IgnoredKeys describes the annotations and labels that look like ours, but that nothing reads where they stand.
+func (o *Object) IgnoredKeys() []string {
 	const shown = 3
 	annotations := []string{rules.ModeKey, rules.RulesKey, rules.KubeletRootKey, rules.KeepStockMountsKey, rules.ReplanKey}
 	if o.Class != nil {
@@ -49,5 +49,5 @@ func (o *Object) ignoredKeys() []string {
 // HasKeys reports whether the object has any annotation or label that looks like ours.
 func (o *Object) HasKeys() bool {
 	_, hasMode := o.Mode()
-	return hasMode || o.HasRecord() || len(o.ignoredKeys()) > 0
+	return hasMode || o.HasRecord() || len(o.IgnoredKeys()) > 0
 }

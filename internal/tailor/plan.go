@@ -38,10 +38,12 @@ func (d *decider) newPlanner(rule rules.Rule, s settings) planner {
 		// A root that is no distro's was stated once, and outranks a guess long after its annotation has gone.
 		options.CertainRootOnly = options.CertainRootOnly || options.Prior.Root != "" && !options.Prior.Reconsider && !cluster.IsUsualRoot(options.Prior.Root)
 	}
-	if selected := intersect(s.rules, d.Rules); rule == "" {
-		options.Rules = intersect(rules.All(), selected)
-	} else if options.Rules = []rules.Rule{}; slices.Contains(selected, rule) {
-		options.Rules = []rules.Rule{rule}
+	// A rule that the chart no longer turns on stays until the object is planned again.
+	unasked := slices.Contains(slices.Concat(d.Rules, d.ExtraRules), rule) || !d.stored.of(rule).isEmpty() && !options.Prior.Reconsider
+	if rule == "" {
+		options.Rules = intersect(rules.All(), intersect(s.rules, d.Rules))
+	} else if slices.Contains(s.rules, rule) || unasked && !s.exclusive {
+		options.Rules = intersect([]rules.Rule{rule}, d.Rules)
 	}
 	return planner{d, s, rule, options}
 }

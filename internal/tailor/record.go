@@ -171,7 +171,7 @@ func keysOf(terms []corev1.NodeSelectorTerm) (keys []string) {
 // settings returns settings under which the rules would decide much the same.
 func (r *record) settings() settings {
 	return settings{
-		recorded: true, rules: r.inForce(), root: r.Root,
+		recorded: true, exclusive: true, rules: r.inForce(), root: r.Root,
 		keepStock: slices.ContainsFunc(r.Changes, func(c change) bool { return c.Added && c.Field == rules.VolumeMount }),
 	}
 }

@@ -47,12 +47,14 @@ type settings struct {
 	// keepStock and dropStock are rules.KeepStockMountsKey's "true" and "false".
 	keepStock, dropStock bool
 	driver               string
+	// exclusive is set where the list of rules lacks DefaultRules.
+	exclusive bool
 	// recorded is set where these stand in for settings that cannot be read.
 	recorded bool
 }
 
 func (s settings) equal(other settings) bool {
-	return slices.Equal(s.rules, other.rules) && s.root == other.root && s.keepStock == other.keepStock && s.dropStock == other.dropStock
+	return slices.Equal(s.rules, other.rules) && s.exclusive == other.exclusive && s.root == other.root && s.keepStock == other.keepStock && s.dropStock == other.dropStock
 }
 
 func (o *Object) settings() (settings, error) {
@@ -66,6 +68,7 @@ func (o *Object) settings() (settings, error) {
 	if value, set := o.Setting(rules.RulesKey); set {
 		var err error
 		s.rules, err = ParseRules(value)
+		s.exclusive = !strings.Contains(value, DefaultRules)
 		check(rules.RulesKey, err)
 	}
 	if o.Class != nil {
@@ -100,15 +103,19 @@ func (o *Object) releasesPaths() string {
 	return ""
 }
 
+// DefaultRules stands, in a list of rules, for those that run unasked.
+const DefaultRules = "default"
+
 // ParseRules reads a comma-separated list of rules, and returns them in running order.
 func ParseRules(list string) ([]rules.Rule, error) {
 	var chosen []rules.Rule
 	for name := range strings.SplitSeq(list, ",") {
 		rule := rules.Rule(strings.TrimSpace(name))
-		if !slices.Contains(rules.Known(), rule) {
-			return nil, fmt.Errorf("%.60q is not one of the rules %v", rule, rules.Known())
+		if rule == DefaultRules {
+			chosen = append(chosen, rules.All()...)
+		} else if chosen = append(chosen, rule); !slices.Contains(rules.Known(), rule) {
+			return nil, fmt.Errorf("%.60q is not one of the rules %v, or %s", rule, rules.Known(), DefaultRules)
 		}
-		chosen = append(chosen, rule)
 	}
 	return intersect(rules.Known(), chosen), nil
 }

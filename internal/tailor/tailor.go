@@ -18,8 +18,8 @@ type Request struct {
 	// Stored is the object that it replaces, or nil.
 	Stored *Object
 	Facts  *rules.Facts
-	// Rules limits the rules that run, beyond the object's own setting. Nil means all.
-	Rules []rules.Rule
+	// Rules, unless nil, limits the rules that run. Like ExtraRules, it turns on those that are off by default, where the object's own setting allows.
+	Rules, ExtraRules []rules.Rule
 	// OmitRecord is for files, whose result becomes the author's own text.
 	OmitRecord bool
 }
@@ -69,7 +69,7 @@ type Decision struct {
 // Decide works out what to store. It does not modify the request.
 func Decide(request Request) (Decision, error) {
 	d := &decider{Request: request, decision: Decision{Outcome: Unchanged, Object: request.Object}}
-	for _, text := range request.Object.ignoredKeys() {
+	for _, text := range request.Object.IgnoredKeys() {
 		d.notice(IgnoredKey, "%s", text)
 	}
 	if d.readRecords() {

@@ -1,7 +1,6 @@
 package doctor
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -32,50 +31,48 @@ type exposure struct {
 	readOnly bool
 }
 
-func (e *examination) checkDataAtRisk(plugins []plugin, claimed map[string]bool) {
-	for _, p := range plugins {
-		history, podOn := historyOf(p.workload), map[string]driverPod{}
-		for _, pod := range p.pods {
-			podOn[pod.node] = pod
-		}
+func checkDataAtRisk(e *examination) (findings []Finding) {
+	for _, p := range e.plugins {
+		history := historyOf(p.workload)
 		pods, drivers := map[exposure][]string{}, map[exposure]map[string]bool{}
 		for _, c := range e.consumers {
-			pod, served := podOn[c.node]
+			pod, served := p.podOn[c.node]
 			root := e.rootFor(p.workload, c.node)
 			// A driver that is registered through the stock path is better evidence of the root than a guess.
-			if !served || c.mounted.IsZero() || root.Path == "" || !root.Certain && e.registeredNow(p, pod, history, root.Path, claimed) {
+			if !served || c.mounted.IsZero() || root.Path == "" || !root.Certain && e.registeredNow(p, pod, history, root.Path) {
 				continue
 			}
 			d, broken := history.brokenAt(c.mounted, pod, root.Path)
 			if !broken {
 				continue
 			}
-			if name, x := e.exposure(p, c, d, claimed); name != "" {
+			if name, x := e.exposure(p, c, d); name != "" {
 				if drivers[x] == nil {
 					drivers[x] = map[string]bool{}
 				}
-				pods[x], drivers[x][name] = append(pods[x], fmt.Sprintf("%s on %s", c.ref, c.node)), true
+				pods[x], drivers[x][name] = append(pods[x], victimOn(c.ref, c.node)), true
 			}
 		}
 		for _, d := range doubts {
 			for _, x := range []exposure{{d, false}, {d, true}} {
 				if len(pods[x]) > 0 {
-					e.reportExposure(p, x, pods[x], slices.Sorted(maps.Keys(drivers[x])))
+					findings = append(findings, e.reportExposure(p, x, pods[x], slices.Sorted(maps.Keys(drivers[x]))))
 				}
 			}
 		}
 	}
+	return findings
 }
 
-func (e *examination) registeredNow(p plugin, pod driverPod, h history, root string, claimed map[string]bool) bool {
-	return h[h.running(pod)].missesRoot(root) && len(e.registeredBy(p, pod.node, claimed)) > 0
+func (e *examination) registeredNow(p plugin, pod *workloadPod, h history, root string) bool {
+	return h[h.running(pod)].missesRoot(root) && len(e.registeredBy(p, pod.node)) > 0
 }
 
-func (e *examination) reportExposure(p plugin, x exposure, pods, drivers []string) {
-	f := Finding{ID: "data-at-risk", Severity: x.severity, Object: p.ref, Affected: pods}
+func (e *examination) reportExposure(p plugin, x exposure, pods, drivers []string) Finding {
+	f := Finding{ID: dataAtRisk.id, Severity: x.severity, Object: p.ref, Affected: pods}
 	f.Cause = "These pods got volumes of " + strings.Join(drivers, ", ") + " while its mounts could not reach the kubelet. "
 	if x.readOnly {
-		if f.ID = "volume-empty"; f.Severity == Critical {
+		if f.ID = volumeEmpty.id; f.Severity == Critical {
 			f.Severity = Error
 		}
 		f.Cause += "The volumes are read-only, so nothing is lost, but they stay empty." + x.text
@@ -88,7 +85,7 @@ func (e *examination) reportExposure(p plugin, x exposure, pods, drivers []strin
 				"tailor the driver; restart the pods; copy the data in. docs/nodes.md has the commands."},
 		}
 	}
-	e.add(f)
+	return f
 }
 
 // rootFor returns the root that counts for a workload on a node.
@@ -103,20 +100,19 @@ func (e *examination) rootFor(w *workload, node string) rules.Root {
 }
 
 // exposure returns the driver, if any, through which a broken plugin may have given a pod an empty volume.
-func (e *examination) exposure(p plugin, c consumer, d doubt, claimed map[string]bool) (driver string, x exposure) {
+func (e *examination) exposure(p plugin, c *consumer, d doubt) (driver string, x exposure) {
 	switch {
 	case d == doubtOfRollout && p.onDelete:
 		d = doubtOfUpdate
 	case d == noDoubt && !e.rootFor(p.workload, c.node).Certain:
 		d = doubtOfRoot
 	}
-	for _, name := range c.drivers {
-		readOnly := !slices.Contains(c.written, name)
+	for _, name := range c.drivers() {
+		readOnly := !c.writesTo(name)
 		if slices.Contains(p.known, name) || slices.Contains(p.estimated, name) {
 			return name, exposure{d, readOnly}
 		}
-		// A directory with a dot in its name is called after its driver, so it is no other's.
-		if !claimed[name] && slices.ContainsFunc(p.estimated, func(dir string) bool { return !strings.Contains(dir, ".") }) {
+		if e.mayBe(p, name) {
 			driver, x = name, exposure{doubtOfDriver, readOnly}
 		}
 	}

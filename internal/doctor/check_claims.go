@@ -1,0 +1,151 @@
+package doctor
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	storagev1 "k8s.io/api/storage/v1"
+	"k8s.io/utils/ptr"
+)
+
+func checkClaims(e *examination) (findings []Finding) {
+	for _, c := range e.claims {
+		if e.claimIsStuck(c) {
+			findings = append(findings, e.explainClaim(c).hurts(c.ref.String()))
+		}
+	}
+	return findings
+}
+
+// awaitsConsumer reports whether a claim is Pending as it should be, until a pod is scheduled with it.
+func (e *examination) awaitsConsumer(c *claim) bool {
+	_, begun := c.lastEvent("ExternalProvisioning", "Provisioning", "ProvisioningFailed")
+	_, told := c.lastEvent("WaitForFirstConsumer", "WaitForPodScheduled")
+	if class := e.class(ptr.Deref(c.class, "")); class != nil {
+		told = ptr.Deref(class.VolumeBindingMode, "") == storagev1.VolumeBindingWaitForFirstConsumer
+	}
+	// A failed attempt takes the selected node back, and without a pod none is made again.
+	wanted := slices.ContainsFunc(c.consumers, func(pod *consumer) bool { return pod.waits() && (begun || pod.node != "") })
+	return told && c.volumeName == "" && !c.nodeSelected && !wanted
+}
+
+func (e *examination) claimIsStuck(c *claim) bool {
+	if !c.waits() || e.awaitsConsumer(c) {
+		return false
+	}
+	if c.lost || e.namesNoClass(c) {
+		return true
+	}
+	// A claim that waited long for its first pod is as young as its provisioning.
+	w := c.waiter
+	if ev, begun := c.lastEvent("ExternalProvisioning"); begun && c.nodeSelected {
+		w.since = ev.first
+	}
+	if c.nodeSelected && len(c.consumers) > 0 {
+		return slices.ContainsFunc(c.consumers, func(pod *consumer) bool { return e.isStuck(&pod.waiter, e.isStuck(&w, false)) }) || len(c.events) > 0 && w.since != c.since && e.isStuck(&w, false)
+	}
+	return e.isStuck(&w, false) || slices.ContainsFunc(c.consumers, func(pod *consumer) bool { return e.isStuck(&pod.waiter, false) && len(c.events) == 0 })
+}
+
+// namesNoClass is for a claim that needs its class: one that names its volume does not.
+func (e *examination) namesNoClass(c *claim) bool {
+	name := ptr.Deref(c.class, "")
+	_, reported := c.findEvent(func(ev event) bool { return strings.Contains(ev.message, fmt.Sprintf("%q not found", name)) })
+	return name != "" && c.volumeName == "" && e.class(name) == nil && (e.saw("storageclasses") || reported)
+}
+
+func (e *examination) explainClaim(c *claim) Finding {
+	className := ptr.Deref(c.class, "")
+	class, classRef := e.class(className), Ref{Kind: "StorageClass", Name: className}
+	last, failed := c.findEvent(func(ev event) bool { return ev.warning })
+	if !failed {
+		last, _ = c.findEvent(func(event) bool { return true })
+	}
+	describe := Step{"See more:", e.kubectlOn("describe", c.ref)}
+	switch {
+	case c.lost:
+		return claimLost.about(c.ref, "Its PersistentVolume "+c.volumeName+" is gone, or bound to another claim.",
+			Step{Text: "If the disk still exists, create a PersistentVolume of that name for it. Otherwise delete the claim, and restore from a backup."})
+	case c.volumeName != "":
+		return claimPending.about(c.ref, "It asks for the PersistentVolume "+c.volumeName+", and is not bound to it."+says(last.message), append(hintsFor(last.message), describe)...)
+	case e.namesNoClass(c):
+		return classMissing.about(classRef, "These claims name this class, which does not exist."+e.classNames(),
+			Step{Text: "Create the class, or a PersistentVolume with that storageClassName. A claim's class cannot change: to use another, create the claim again."})
+	case c.class == nil && !slices.ContainsFunc(e.classes, isDefault):
+		return e.noDefault(c)
+	case className == "":
+		return claimPending.about(c.ref, "These claims have no class, so they wait for a PersistentVolume that has none either."+says(last.message),
+			Step{Text: "Create one that fits, or create the claim again with a storageClassName."}).alike("no class", "")
+	}
+	if f, explained := e.earlier(classRef, classDriverMissing, classPluginRemoved, classMisspelt); explained {
+		return f
+	}
+	var driver string
+	if class != nil {
+		driver = driverOfClass(class)
+	}
+	if f, explained := e.brokenController(driver); explained && !strings.Contains(last.message, "rpc error") {
+		return f
+	}
+	if f, explained := e.brokenPlugin(driver, ""); explained && strings.Contains(last.message, "accessibility requirements") {
+		return f
+	}
+	f := claimPending.about(classRef, "These claims stay Pending."+says(last.message), hintsFor(last.message)...)
+	switch {
+	case !c.nodeSelected && class != nil && ptr.Deref(class.VolumeBindingMode, "") == storagev1.VolumeBindingWaitForFirstConsumer &&
+		slices.ContainsFunc(c.consumers, func(pod *consumer) bool { return pod.node != "" }):
+		f.Fix = append(f.Fix, Step{Text: "Only the scheduler binds claims of this class, and a pod with nodeName bypasses it. Use a nodeSelector instead."})
+	case class != nil && class.Provisioner == "kubernetes.io/no-provisioner":
+		f.Fix = append(f.Fix, Step{Text: "This class makes no volumes. Create a PersistentVolume that fits each claim."})
+	case class != nil && !failed:
+		f.Fix = append(f.Fix, Step{Text: "Nothing has answered for " + class.Provisioner + ". Check that its provisioner is running."})
+	}
+	f.Fix = append(f.Fix, e.controllerLogs(driver, describe))
+	return f.alike(className, last.message)
+}
+
+func (e *examination) classNames() string {
+	var names []string
+	for _, class := range e.classes {
+		names = append(names, class.Name)
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return " The classes are: " + clip(strings.Join(names, ", "), maxQuote) + "."
+}
+
+func (e *examination) noDefault(c *claim) Finding {
+	name := "NAME"
+	if len(e.classes) == 1 {
+		name = e.classes[0].Name
+	}
+	f := noDefaultClass.about(c.ref, "These claims name no class, and no class is the default."+e.classNames(),
+		Step{"Make one the default, which they then get too:", e.kubectl("annotate", "--overwrite", "storageclass", name, defaultClassKey+"=true")})
+	if len(e.classes) == 0 {
+		f.Fix = slices.Insert(f.Fix, 0, Step{Text: "Install a CSI driver, and create a class for it."})
+	}
+	return f.alike("no default", "")
+}
+
+// brokenController returns an earlier finding that keeps a driver's provisioner or attacher from working.
+func (e *examination) brokenController(driver string) (Finding, bool) {
+	for _, w := range e.controllersFor(driver) {
+		// One replica that is ready is enough.
+		if f, found := e.earlier(w.ref, slices.Concat(startKinds, rootKinds)...); found && !slices.ContainsFunc(w.pods, func(p *workloadPod) bool { return !p.waits() }) {
+			return f, true
+		}
+		if f, found := e.earlier(w.ref, sidecarTooOld); found {
+			return f, true
+		}
+	}
+	return Finding{}, false
+}
+
+func (e *examination) controllerLogs(driver string, otherwise Step) Step {
+	if controllers := e.controllersFor(driver); len(controllers) > 0 {
+		return Step{"Read the controller's log:", e.kubectlOn("logs", controllers[0].ref, "--all-containers", "--tail=50")}
+	}
+	return otherwise
+}

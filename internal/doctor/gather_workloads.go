@@ -1,0 +1,107 @@
+package doctor
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/csi-tailor/csi-tailor/internal/cluster"
+	"github.com/csi-tailor/csi-tailor/internal/tailor"
+	"github.com/csi-tailor/csi-tailor/rules"
+)
+
+func (g *gatherer) readWorkloads(ctx context.Context) {
+	add := func(kind string, meta *metav1.ObjectMeta, template *corev1.PodTemplateSpec, w workload) bool {
+		w.Object, w.ref = &tailor.Object{Kind: kind, Meta: meta, Template: template}, Ref{kind, meta.Namespace, meta.Name}
+		if meta.DeletionTimestamp != nil {
+			return false
+		}
+		usesInTree := g.addInTreeUser(w.ref, &template.Spec)
+		if !w.HasKeys() && !w.isPlugin() && !w.isCompanion() {
+			return usesInTree
+		}
+		w.Meta, w.Template = meta.DeepCopy(), template.DeepCopy()
+		g.workloads, g.workloadNamed[w.ref] = append(g.workloads, &w), &w
+		return true
+	}
+	list(ctx, g, query{resource: "daemonsets", namespace: g.Namespace}, func(ds *appsv1.DaemonSet) bool {
+		onDelete := ds.Spec.UpdateStrategy.Type == appsv1.OnDeleteDaemonSetStrategyType
+		return add("DaemonSet", &ds.ObjectMeta, &ds.Spec.Template, workload{
+			selector: ds.Spec.Selector, onDelete: onDelete,
+			short:      ds.Status.CurrentNumberScheduled < ds.Status.DesiredNumberScheduled || ds.Status.ObservedGeneration == 0,
+			rollingOut: ds.Status.UpdatedNumberScheduled < ds.Status.DesiredNumberScheduled || ds.Status.ObservedGeneration < ds.Generation,
+		})
+	})
+	list(ctx, g, query{resource: "deployments", namespace: g.Namespace}, func(d *appsv1.Deployment) bool {
+		short := d.Status.UpdatedReplicas < ptr.Deref(d.Spec.Replicas, 1)
+		return add("Deployment", &d.ObjectMeta, &d.Spec.Template, workload{
+			selector: d.Spec.Selector, short: short, rollingOut: short || d.Status.UpdatedReplicas < d.Status.Replicas || d.Status.ObservedGeneration < d.Generation,
+		})
+	})
+	list(ctx, g, query{resource: "statefulsets", namespace: g.Namespace}, func(s *appsv1.StatefulSet) bool {
+		return add("StatefulSet", &s.ObjectMeta, &s.Spec.Template, workload{
+			selector: s.Spec.Selector, short: s.Status.Replicas < ptr.Deref(s.Spec.Replicas, 1),
+			onDelete:   s.Spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType,
+			rollingOut: s.Status.UpdatedReplicas < ptr.Deref(s.Spec.Replicas, 1) || s.Status.ObservedGeneration < s.Generation,
+		})
+	})
+	if g.UpgradeTo != nil {
+		list(ctx, g, query{resource: "cronjobs", namespace: g.Namespace}, func(job *batchv1.CronJob) bool {
+			return g.addInTreeUser(Ref{"CronJob", job.Namespace, job.Name}, &job.Spec.JobTemplate.Spec.Template.Spec)
+		})
+	}
+	for _, w := range g.workloads {
+		if w.Kind == "Deployment" || len(rules.Registrations(w.pod())) == 0 {
+			continue
+		}
+		list(ctx, g, query{resource: "controllerrevisions", namespace: w.ref.Namespace, labels: w.labelSelector()}, func(revision *appsv1.ControllerRevision) bool {
+			if !metav1.IsControlledBy(revision, w.Meta) {
+				return false
+			}
+			w.revisions = append(w.revisions, revision)
+			return true
+		})
+	}
+}
+
+// labelSelector is empty for a selector that a file has spoilt.
+func (w *workload) labelSelector() string {
+	selector, err := metav1.LabelSelectorAsSelector(w.selector)
+	if err != nil {
+		return ""
+	}
+	return selector.String()
+}
+
+// isPlugin reports whether a workload is part of a CSI driver, or another kubelet plugin.
+func (w *workload) isPlugin() bool {
+	return rules.IsDriver(w.pod()) || cluster.CoveredByNamespace(w.pod())
+}
+
+// isCompanion reports whether a workload uses the stock directory, or installs a driver that will.
+func (w *workload) isCompanion() bool {
+	return isDeployer(w.pod()) || slices.ContainsFunc(w.pod().Volumes, func(v corev1.Volume) bool { return v.HostPath != nil && rules.FollowsRoot(v.HostPath.Path) })
+}
+
+func (g *gatherer) addInTreeUser(ref Ref, pod *corev1.PodSpec) (uses bool) {
+	for i := range pod.Volumes {
+		if plugin := inlinePlugin(&pod.Volumes[i].VolumeSource); plugin != nil {
+			g.inTreeUsers, uses = append(g.inTreeUsers, inTreeUser{ref, plugin}), true
+		}
+	}
+	return uses
+}
+
+// controllerOf names a pod's controller, taking a ReplicaSet for its Deployment.
+func controllerOf(kind, namespace, name string) Ref {
+	if i := strings.LastIndexByte(name, '-'); kind == "ReplicaSet" && i > 0 {
+		return Ref{"Deployment", namespace, name[:i]}
+	}
+	return Ref{kind, namespace, name}
+}

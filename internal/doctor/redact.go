@@ -1,0 +1,189 @@
+package doctor
+
+import (
+	"encoding/json"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/utils/ptr"
+
+	"github.com/csi-tailor/csi-tailor/internal/cluster"
+	"github.com/csi-tailor/csi-tailor/internal/tailor"
+	"github.com/csi-tailor/csi-tailor/rules"
+)
+
+const hidden = "REDACTED"
+
+// redacted returns a copy without the places where credentials are found, and that no check reads.
+func redacted(from object) object {
+	o, _ := from.DeepCopyObject().(object)
+	annotations := keptAnnotations(o.GetAnnotations())
+	var managers []metav1.ManagedFieldsEntry
+	for _, entry := range o.GetManagedFields() {
+		managers = append(managers, metav1.ManagedFieldsEntry{Manager: entry.Manager, Operation: entry.Operation, Time: entry.Time})
+	}
+	switch o := o.(type) {
+	case *corev1.Node:
+		maps.Copy(annotations, cluster.AnnotationsThatCount(o))
+		o.Spec = corev1.NodeSpec{Taints: o.Spec.Taints}
+		o.Status = corev1.NodeStatus{Conditions: o.Status.Conditions, NodeInfo: corev1.NodeSystemInfo{KubeletVersion: o.Status.NodeInfo.KubeletVersion, OSImage: o.Status.NodeInfo.OSImage}}
+	case *corev1.Pod:
+		redactPod(&o.Spec)
+	case *appsv1.DaemonSet:
+		redactTemplate(&o.Spec.Template)
+	case *appsv1.Deployment:
+		redactTemplate(&o.Spec.Template)
+	case *appsv1.StatefulSet:
+		redactTemplate(&o.Spec.Template)
+		o.Spec.VolumeClaimTemplates = nil
+	case *batchv1.CronJob:
+		redactTemplate(&o.Spec.JobTemplate.Spec.Template)
+		o.Spec.JobTemplate.Annotations = nil
+	case *appsv1.ControllerRevision:
+		o.Data = redactedRevision(o.Data.Raw)
+	case *storagev1.StorageClass:
+		// Only an in-tree class's parameters count, and only whether they can be translated.
+		if !strings.HasPrefix(o.Provisioner, "kubernetes.io/") {
+			o.Parameters = nil
+		}
+		maps.DeleteFunc(o.Parameters, func(key, _ string) bool { return credential.MatchString(key) })
+		o.MountOptions = nil
+	case *corev1.PersistentVolume:
+		if csi := o.Spec.CSI; csi != nil {
+			o.Spec.CSI = &corev1.CSIPersistentVolumeSource{Driver: csi.Driver, VolumeHandle: hidden, ReadOnly: csi.ReadOnly}
+		}
+		if o.Spec.MountOptions = nil; o.Spec.FlexVolume != nil {
+			o.Spec.FlexVolume.Options = nil
+		}
+	case *storagev1.VolumeAttachment:
+		o.Spec.Source.InlineVolumeSpec, o.Status.AttachmentMetadata = nil, nil
+	case *admissionv1.MutatingWebhookConfiguration:
+		for i := range o.Webhooks {
+			o.Webhooks[i].ClientConfig.URL = nil
+		}
+	}
+	o.SetAnnotations(annotations)
+	o.SetManagedFields(managers)
+	return o
+}
+
+var (
+	keptAnnotation = regexp.MustCompile(`(?i)^(csi-tailor[./]|(storageclass|volume)(\.beta)?\.kubernetes\.io/|meta\.helm\.sh/|argocd\.argoproj\.io/tracking-id)`)
+	credential     = regexp.MustCompile(`(?i)passw|userkey|token|credential|accountkey|secretkey`)
+	// harmless is a value that a check may read: a path, a socket, a switch, a shell, or feature gates.
+	harmless = regexp.MustCompile(`^(unix:)?[A-Za-z]?:?[/\\][\w./\\~()$-]*$|^(true|false|(ba|a|da|k|z)?sh)$|^(\w+=(true|false),?)+$`)
+	// ourFlag is one whose value a check reads, whatever it looks like.
+	ourFlag   = regexp.MustCompile(`^--?(csi-address|csi-socket|(kubelet|plugin)-registration-path|distro|mode|kubelet-root|extra-rules)$`)
+	reference = regexp.MustCompile(`\$\((\w+)\)`)
+	// driverName is a flag or variable that may give the driver's name.
+	driverName = regexp.MustCompile(`(?i)^-*(csi.?)?(driver|plugin|provisioner)?.?name$`)
+)
+
+func keptAnnotations(all map[string]string) map[string]string {
+	kept := map[string]string{}
+	for key, value := range all {
+		if keptAnnotation.MatchString(key) {
+			kept[key] = value
+		}
+	}
+	return kept
+}
+
+func redactTemplate(template *corev1.PodTemplateSpec) {
+	template.Annotations = keptAnnotations(template.Annotations)
+	redactPod(&template.Spec)
+}
+
+func redactedRevision(data []byte) runtime.RawExtension {
+	object, err := tailor.Decode("DaemonSet", data)
+	if err != nil {
+		return runtime.RawExtension{Raw: []byte("null")}
+	}
+	redactTemplate(object.Template)
+	// Plain data: this cannot fail.
+	raw, _ := json.Marshal(appsv1.DaemonSet{Spec: appsv1.DaemonSetSpec{Template: *object.Template}})
+	return runtime.RawExtension{Raw: raw}
+}
+
+func redactPod(pod *corev1.PodSpec) {
+	pod.EphemeralContainers = nil
+	for _, volume := range pod.Volumes {
+		switch {
+		case volume.CSI != nil:
+			volume.CSI.VolumeAttributes = nil
+		case volume.FlexVolume != nil:
+			volume.FlexVolume.Options = nil
+		case volume.GitRepo != nil: //nolint:staticcheck // Its use is what --upgrade-to looks for.
+			volume.GitRepo.Repository = hidden //nolint:staticcheck // As above.
+		}
+	}
+	for c := range rules.Containers(pod) {
+		for _, probe := range []*corev1.Probe{c.LivenessProbe, c.ReadinessProbe, c.StartupProbe} {
+			if probe != nil {
+				probe.HTTPGet = nil
+			}
+		}
+		for _, hook := range []*corev1.LifecycleHandler{ptr.Deref(c.Lifecycle, corev1.Lifecycle{}).PostStart, ptr.Deref(c.Lifecycle, corev1.Lifecycle{}).PreStop} {
+			if hook != nil {
+				hook.HTTPGet = nil
+			}
+		}
+	}
+	// The variables that a kubelet path is built from count too.
+	var used []string
+	for _, value := range rules.Strings(pod) {
+		for _, word := range strings.Fields(*value) {
+			if strings.Contains(word, "kubelet") {
+				for _, match := range reference.FindAllStringSubmatch(word, -1) {
+					used = append(used, match[1])
+				}
+			}
+		}
+	}
+	var previous string
+	for field, value := range rules.Strings(pod) {
+		switch {
+		case field.Kind == rules.HostPath || field.Kind == rules.Env && slices.Contains(used, field.Name) && !credential.MatchString(field.Name):
+		case field.Kind == rules.Env:
+			*value = redactText(field.Name, *value)
+		default:
+			previous, *value = *value, redactText(previous, *value)
+		}
+	}
+}
+
+var word = regexp.MustCompile(`\S+`)
+
+// redactText goes word by word, so that a script keeps its kubelet paths and nothing else. name is what precedes the text.
+func redactText(name, text string) string {
+	return word.ReplaceAllStringFunc(text, func(w string) string {
+		key, value, joined := strings.Cut(w, "=")
+		if !joined || !strings.HasPrefix(key, "-") {
+			key, value, joined = name, w, false
+		}
+		name = w
+		switch {
+		case credential.MatchString(key):
+		case !joined && plainFlag.MatchString(w), harmless.MatchString(value), ourFlag.MatchString(key), driverName.MatchString(key):
+			return w
+		case strings.Contains(value, "/kubelet") && !strings.Contains(value, "@"):
+			return w
+		}
+		if joined {
+			return key + "=" + hidden
+		}
+		return hidden
+	})
+}
+
+// plainFlag is a flag with no value. A short one with more after it, as in -psecret, is not.
+var plainFlag = regexp.MustCompile(`^(--[a-zA-Z][\w-]*|-[a-z]{1,4}|-[a-z]+(-[a-z]+)+)$`)
