@@ -14,17 +14,32 @@ const howToConfirm = "confirm it with 'csi-tailor probe --annotate' or the Node 
 
 // kubeletNodes returns the Linux nodes that have a kubelet, and those of them whose root counts for the pod.
 func (e *editor) kubeletNodes() (linux, candidates []nodeGroup) {
-	linux = filter(e.groups, func(g nodeGroup) bool {
-		return g.Labels[corev1.LabelOSStable] != string(corev1.Windows) && !g.isVirtual()
-	})
-	candidates = filter(selectedBy(e.pod, linux), func(g nodeGroup) bool {
-		_, blocked := blockingTaint(e.pod, g.Node)
-		return !blocked
-	})
-	if len(candidates) == 0 {
+	if linux, candidates = runnable(e.pod, e.groups); len(candidates) == 0 {
 		return linux, linux
 	}
 	return linux, candidates
+}
+
+func runnable(pod *corev1.PodSpec, groups []nodeGroup) (linux, forPod []nodeGroup) {
+	linux = filter(groups, func(g nodeGroup) bool {
+		return g.Labels[corev1.LabelOSStable] != string(corev1.Windows) && !g.isVirtual()
+	})
+	return linux, filter(selectedBy(pod, linux), func(g nodeGroup) bool {
+		_, blocked := blockingTaint(pod, g.Node)
+		return !blocked
+	})
+}
+
+// NodesFor returns the Linux nodes with a kubelet that a pod can run on.
+func NodesFor(pod *corev1.PodSpec, facts *Facts) []Node {
+	_, groups := runnable(pod, facts.groupsFor(pod))
+	names := map[string]bool{}
+	for _, group := range groups {
+		for _, name := range group.names {
+			names[name] = true
+		}
+	}
+	return filter(facts.Nodes, func(node Node) bool { return names[node.Name] })
 }
 
 // isVirtual knows a virtual-kubelet's Node, which has no directory at all.
@@ -138,5 +153,5 @@ func rootsDiffer(byRoot map[string][]nodeGroup) *refusal {
 		}
 		parts = append(parts, root+" on "+nameNodes(byRoot[root]))
 	}
-	return &refusal{cause: RootsDiffer, reason: "the nodes' roots differ: " + strings.Join(parts, "; ") + ". Run one DaemonSet for each root"}
+	return &refusal{cause: RootsDiffer, reason: "the nodes' roots differ: " + strings.Join(parts, "; ") + ". Run one DaemonSet for each root, as 'csi-tailor rewrite --split-by-root' writes them"}
 }

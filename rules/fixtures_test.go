@@ -50,7 +50,8 @@ func checkFixture(t *testing.T, dir string) {
 	}
 	facts := fixture.Facts(header("cluster"), strings.Fields(header("drivers"))...)
 	document := fixture.Parse(t, before)[0]
-	result, decision := run(t, document.Kind, document.JSON, facts, nil)
+	only := append(rules.All(), rules.Rule(filepath.Base(filepath.Dir(dir))))
+	result, decision := run(t, document.Kind, document.JSON, facts, only)
 
 	var after strings.Builder
 	for _, notice := range decision.Plan.Notices {
@@ -71,7 +72,7 @@ func checkFixture(t *testing.T, dir string) {
 	require.NoError(t, err, "write it with: go test ./rules -update")
 	assert.Equal(t, string(want), after.String(), "if this is right, run: go test ./rules -update")
 
-	_, second := run(t, document.Kind, result, facts, nil)
+	_, second := run(t, document.Kind, result, facts, only)
 	assert.Empty(t, second.Patch, "a second pass")
 }
 

@@ -9,4 +9,6 @@ const (
 	ReplanKey          = "csi-tailor.io/replan"
 	ProvisionerKey     = "csi-tailor.io/provisioner"
 	RecordKey          = "csi-tailor.io/record"
+	// RootNameKey is a label, on the pods and nodes of a DaemonSet that was split by root.
+	RootNameKey = "csi-tailor.io/root-name"
 )

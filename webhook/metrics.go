@@ -30,7 +30,7 @@ var (
 var registerMetrics = sync.OnceFunc(func() {
 	metrics.Registry.MustRegister(requests, duration)
 	// increase() misses a counter's first step unless the series starts at zero.
-	for _, rule := range append(rules.All(), noRule) {
+	for _, rule := range append(rules.Known(), noRule) {
 		for _, mode := range []tailor.Mode{tailor.Enforce, tailor.Audit} {
 			for _, outcome := range []string{outcomeRefused, outcomeError, string(tailor.Stale), string(tailor.Denied)} {
 				requests.WithLabelValues(string(rule), string(mode), outcome)
@@ -47,7 +47,7 @@ func (r *review) count(took time.Duration) {
 	}
 	for _, notice := range r.decision.Plan.Notices {
 		rule := notice.Rule
-		if !slices.Contains(rules.All(), rule) {
+		if !slices.Contains(rules.Known(), rule) {
 			rule = noRule
 		}
 		if notice.Refused {

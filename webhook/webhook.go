@@ -23,6 +23,8 @@ type Options struct {
 	Facts func() *rules.Facts
 	// AuditOnly audits every object that is not tailored already.
 	AuditOnly bool
+	// ExtraRules turns on rules that are off by default, for objects whose own list of rules allows it.
+	ExtraRules []rules.Rule
 }
 
 // Handlers returns the webhook's handlers by URL path. A review does not carry
@@ -96,7 +98,7 @@ func (e entry) decide(r *review) (err error) {
 		return e.unreadable(r, err)
 	}
 	e.chooseMode(r, write)
-	if write.Facts = e.Facts(); write.Facts == nil {
+	if write.Facts, write.ExtraRules = e.Facts(), e.ExtraRules; write.Facts == nil {
 		return errNotReady
 	}
 	r.decision, err = tailor.Decide(write)

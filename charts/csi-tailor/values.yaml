@@ -16,6 +16,8 @@ mode: enforce
 distro: ""
 # The kubelet root of every node, whatever is detected.
 kubeletRoot: ""
+# Rules that are off by default, to run on opted-in objects too: sidecar-registry.
+extraRules: []
 storageClasses:
   # enforce or audit opts in every class that has an in-tree provisioner and no
   # mode of its own, for classes that no one can annotate.

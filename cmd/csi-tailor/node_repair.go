@@ -66,6 +66,9 @@ func (o *repairOptions) run(cmd *cobra.Command) error {
 		if _, err := connectAgent(ctx, o.connection, &o.agent); err != nil {
 			return err
 		}
+		if o.agent.Image == "" {
+			return probe.ErrNoImage
+		}
 		o.agent.KubeletRoot = o.host.KubeletRoot
 		on = probe.Remote{Agent: o.agent, Node: target.Node}
 	}

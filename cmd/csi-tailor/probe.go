@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -18,15 +17,20 @@ func newProbeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "probe [NODE...]",
 		Short: "Read each node's real kubelet root, and find misplaced data",
-		Long: `Run 'node inspect' in a short-lived pod on each Linux node, with your own credentials.
+		Long: `Ask each Linux node's kubelet for its root, with your own credentials. Where there is an image,
+also run 'node inspect' in a short-lived pod, which finds the root of any kubelet, and misplaced data.
 The pods mount the node's filesystem, so their namespace must allow privileged pods.`,
 		Example: `  # Compare every node's real root with the assumed one
   csi-tailor probe
 
-  # Record the roots on the Nodes, before the webhook is installed
-  csi-tailor probe --annotate -n kube-system --image registry.example/csi-tailor:0.1.0`,
+  # Record the roots on the Nodes, with pods only where a kubelet does not tell
+  csi-tailor probe --annotate --root-only
+
+  # Look at every node's disk, before the webhook is installed
+  csi-tailor probe -n kube-system --image registry.example/csi-tailor:0.1.0`,
 	}
 	cmd.Flags().BoolVar(&options.Annotate, "annotate", false, "Record each root on its Node, where the webhook reads it")
+	cmd.Flags().BoolVar(&options.RootOnly, "root-only", false, "Run no pod on a node whose kubelet tells its root")
 	cmd.Flags().StringVarP(&options.Selector, "selector", "l", "", "Probe only the nodes with these labels")
 	cmd.Flags().IntVar(&options.Concurrency, "concurrency", 10, "How many nodes to probe at once")
 	output := addOutputFlag(cmd, "text", "json")
@@ -36,6 +40,7 @@ The pods mount the node's filesystem, so their namespace must allow privileged p
 		if options.Concurrency < 1 {
 			return fmt.Errorf("--concurrency: %d is under 1", options.Concurrency)
 		}
+		options.NeedsPod = options.Image != ""
 		installation, err := connectAgent(cmd.Context(), connection, &options.Agent)
 		if err != nil {
 			return err
@@ -56,7 +61,7 @@ func addAgentFlags(cmd *cobra.Command, agent *probe.Agent) {
 	cmd.Flags().DurationVar(&agent.Timeout, "timeout", 2*time.Minute, "How long to wait for each pod")
 }
 
-// connectAgent fills in what the flags leave to the cluster.
+// connectAgent fills in what the flags leave to the cluster. The image may stay empty.
 func connectAgent(ctx context.Context, connection connection, agent *probe.Agent) (_ *cluster.Installation, err error) {
 	if agent.Timeout <= 0 {
 		return nil, fmt.Errorf("--timeout: %s is not positive", agent.Timeout)
@@ -71,10 +76,7 @@ func connectAgent(ctx context.Context, connection connection, agent *probe.Agent
 	switch {
 	case err != nil && !apierrors.IsForbidden(err):
 		return nil, err
-	case agent.Image != "":
-	case installation == nil || installation.Deployment == nil:
-		return nil, errors.New("--image is required, since there is no installed webhook to take it from; 'make push' or 'make image' builds one")
-	default:
+	case agent.Image == "" && installation != nil && installation.Deployment != nil:
 		agent.Image = installation.Deployment.Spec.Template.Spec.Containers[0].Image
 	}
 	return installation, nil

@@ -17,6 +17,7 @@ import (
 )
 
 type rewriteOptions struct {
+	rewrite.Options
 	connection    connection
 	overrides     cluster.Overrides
 	paths         []string
@@ -41,6 +42,9 @@ facts come from the current one, and from the values of its csi-tailor release.`
   # Tailor a chart's output for the current cluster
   helm template nfs ./csi-driver-nfs | csi-tailor rewrite --strict | kubectl apply -f -
 
+  # Write one node plugin for each root that the current cluster's nodes have
+  csi-tailor rewrite -f driver.yaml --split-by-root >split.yaml
+
   # Fail a build if any manifest does not fit some saved Nodes
   csi-tailor rewrite -f manifests/ --nodes nodes.yaml --check`,
 		Args: func(_ *cobra.Command, args []string) error {
@@ -53,13 +57,14 @@ facts come from the current one, and from the values of its csi-tailor release.`
 	}
 	cmd.Flags().StringArrayVarP(&o.paths, "filename", "f", nil, "A file, a folder, or - for standard input, which is the default; may be repeated")
 	cmd.Flags().StringVar(&o.nodes, "nodes", "", "A file with the output of 'kubectl get nodes -o yaml'")
-	cmd.Flags().StringVar(&o.rules, "rules", "", "Run only these rules, comma-separated")
+	cmd.Flags().StringVar(&o.rules, "rules", "", "Run only these rules, comma-separated; default stands for those that run unasked")
 	cmd.Flags().BoolVar(&o.check, "check", false, "Exit 1 if anything would change or is refused; print a result only with -o")
 	cmd.Flags().BoolVar(&o.strict, "strict", false, "Print no result and exit 1 if anything is refused, for pipes and post-renderers")
+	cmd.Flags().BoolVar(&o.SplitByRoot, "split-by-root", false, "Turn a DaemonSet whose nodes have different roots into one for each root")
 	o.output = addOutputFlag(cmd, rewrite.Formats...)
 	addOverrideFlags(cmd, &o.overrides)
 	o.connection = addConnectionFlags(cmd)
-	var names []string
+	names := []string{tailor.DefaultRules}
 	for _, rule := range rules.Known() {
 		names = append(names, string(rule))
 	}
@@ -69,10 +74,9 @@ facts come from the current one, and from the values of its csi-tailor release.`
 
 func (o *rewriteOptions) run(cmd *cobra.Command) error {
 	errs := []error{o.overrides.Validate()}
-	var only []rules.Rule
 	if cmd.Flags().Changed("rules") {
 		var err error
-		if only, err = tailor.ParseRules(o.rules); err != nil {
+		if o.Rules, err = tailor.ParseRules(o.rules); err != nil {
 			errs = append(errs, fmt.Errorf("--rules: %w", err))
 		}
 	}
@@ -83,6 +87,12 @@ func (o *rewriteOptions) run(cmd *cobra.Command) error {
 	}
 	if o.nodes == manifest.Stdin && slices.Contains(o.paths, manifest.Stdin) {
 		errs = append(errs, errors.New("--nodes and -f cannot both read standard input"))
+	}
+	if o.SplitByRoot && (o.overrides.KubeletRoot != "" || o.overrides.Distro != "" && o.nodes == "") {
+		errs = append(errs, errors.New("--split-by-root needs each node's own root: use the cluster or --nodes, and no --kubelet-root"))
+	}
+	if o.SplitByRoot && o.output.value == "jsonpatch" {
+		errs = append(errs, errors.New("--split-by-root makes new objects, which -o jsonpatch cannot show"))
 	}
 	if err := errors.Join(errs...); err != nil {
 		return err
@@ -96,7 +106,8 @@ func (o *rewriteOptions) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	result, err := rewrite.Run(files, inventory.Facts(), only)
+	o.Facts, o.ConnectionFlags = inventory.Facts(), o.connection.words()
+	result, err := rewrite.Run(files, o.Options)
 	if err != nil {
 		return err
 	}
@@ -117,7 +128,7 @@ func (o *rewriteOptions) inventory(cmd *cobra.Command) (cluster.Inventory, error
 	}
 	client, err := o.connection.client()
 	if err == nil {
-		inventory, err = loadAsWebhook(cmd, client)
+		inventory, err = o.loadAsWebhook(cmd, client)
 	}
 	if err != nil {
 		return inventory, fmt.Errorf("reading the cluster: %w\nto work without one, pass --distro, --kubelet-root or --nodes", err)
@@ -125,12 +136,12 @@ func (o *rewriteOptions) inventory(cmd *cobra.Command) (cluster.Inventory, error
 	return inventory, nil
 }
 
-// loadAsWebhook reads the cluster with the installed webhook's overrides, so that the two agree.
-func loadAsWebhook(cmd *cobra.Command, client kubernetes.Interface) (cluster.Inventory, error) {
+// loadAsWebhook reads the cluster with the installed webhook's values, so that the two agree.
+func (o *rewriteOptions) loadAsWebhook(cmd *cobra.Command, client kubernetes.Interface) (cluster.Inventory, error) {
 	installation, unread := cluster.FindInstallation(cmd.Context(), client)
 	inventory, err := cluster.Load(cmd.Context(), client, installation.Overrides(), cluster.Strictly)
 	if installation != nil {
-		unread = installation.Unread
+		unread, o.ExtraRules = installation.Unread, installation.ExtraRules()
 	}
 	if err == nil && unread != nil {
 		cmd.PrintErrln("warning: if the webhook has a distro or kubeletRoot value, pass it as a flag, since it cannot be read:", terminal.Line(unread.Error()))
@@ -144,6 +155,9 @@ func (o *rewriteOptions) report(cmd *cobra.Command, result *rewrite.Result) erro
 	}
 	if o.strict && result.Refused() {
 		return errProblems
+	}
+	for _, line := range result.Steps() {
+		cmd.PrintErrln(line)
 	}
 	if !o.check || cmd.Flags().Changed("output") {
 		out, err := result.Render(o.output.value, terminal.PainterFor(cmd.OutOrStdout()))

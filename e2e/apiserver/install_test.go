@@ -16,6 +16,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
 	"github.com/csi-tailor/csi-tailor/e2e/internal/apiserver"
 	"github.com/csi-tailor/csi-tailor/e2e/internal/cli"
@@ -23,9 +24,9 @@ import (
 )
 
 // useOwnCluster is for a test that would spoil the shared one.
-func useOwnCluster(t *testing.T) {
+func useOwnCluster(t *testing.T, configure ...func(*envtest.APIServer)) {
 	shared := cluster
-	own, err := apiserver.Start(t.Context(), nil)
+	own, err := apiserver.Start(t.Context(), append(configure, nil)[0])
 	require.NoError(t, err)
 	cluster = own
 	t.Cleanup(func() {

@@ -43,7 +43,7 @@ func (b *bench) size(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		result, err := rewrite.Run([]*manifest.File{file}, facts, nil)
+		result, err := rewrite.Run([]*manifest.File{file}, rewrite.Options{Facts: facts})
 		if err != nil {
 			return err
 		}

@@ -42,8 +42,8 @@ var (
 	k3s = &node{name: "k3s", root: fixture.StockRoot, program: "k3s server", traits: []string{"nr/control-plane=true", `@k3s.io/node-args=["server"]`}}
 	// mke looks like k0s, as MKE 4 does, but has the stock root.
 	mke = &node{name: "mke", root: fixture.StockRoot, flags: k0s.flags, traits: []string{"nr/control-plane=true", "!nr/control-plane=:NoSchedule"}}
-	// custom shows no sign of its root, which is on a filesystem of its own.
-	custom = &node{name: "custom", root: customRoot, prepare: "mount -t tmpfs --mkdir disk " + filepath.Dir(customRoot)}
+	// custom's Node shows no sign of its root, which is on a filesystem of its own.
+	custom = &node{name: "custom", root: customRoot, prepare: "mount -t tmpfs --mkdir disk " + filepath.Dir(customRoot), flags: []string{"--feature-gates=ComponentFlagz=true"}}
 	nodes  = []*node{microK8s, k0s, k3s, mke, custom}
 
 	cluster *apiserver.Cluster

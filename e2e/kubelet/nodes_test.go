@@ -4,14 +4,15 @@ package kubelet_test
 
 import (
 	"encoding/json"
+	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/csi-tailor/csi-tailor/internal/fixture"
@@ -76,30 +77,50 @@ func TestProbeCorrectsAnAssumedRoot(t *testing.T) {
 	}
 }
 
-// This is the recipe of docs/nodes.md.
-func TestOneDaemonSetForEachRoot(t *testing.T) {
-	s := newStory(t, "mixed.example.test")
-	s.kubectl("label", "nodes", k0s.name, microK8s.name, "pool=storage")
-	defer s.kubectl("label", "nodes", "--all", "pool-", "kubelet-root-")
-	selecting := func(name, key, value string) *appsv1.DaemonSet {
-		ds := enforced(nodePlugin(s.driver, k0s))
-		ds.Name, ds.Spec.Template.Labels["copy"], ds.Spec.Template.Spec.NodeSelector = name, name, map[string]string{key: value}
-		ds.Spec.Template.Spec.Containers = ds.Spec.Template.Spec.Containers[:2]
-		return ds
+func TestProbeNeedsNoImage(t *testing.T) {
+	s := newStory(t, "asked.example.test")
+	s.installDriver(enforced(nodePlugin(s.driver, k0s)))
+	s.awaitRegistration(k0s)
+	// This user can neither find the webhook's image nor make a pod.
+	s.kubectl("create", "clusterrole", "prober", "--verb=list,get", "--resource=nodes,nodes/proxy")
+	s.kubectl("create", "clusterrolebinding", "prober", "--clusterrole=prober", "--user=prober")
+	s.await("yes", "auth", "can-i", "list", "nodes", "--as=prober")
+	for _, flag := range []string{"--as=prober", "--root-only"} {
+		results, _ := s.probe(flag, custom.name, k0s.name)
+		for n, page := range map[*node]string{custom: "/flagz", k0s: "/metrics"} {
+			assert.Equal(t, n.root, results[n.name].Report.KubeletRoot)
+			assert.Contains(t, results[n.name].Report.Evidence, page)
+			assert.NotEmpty(t, results[n.name].NotInspected)
+		}
 	}
-	deployment := controller(s.driver)
-	deployment.Spec.Template.Spec.NodeSelector = map[string]string{corev1.LabelHostname: k3s.name}
-	s.apply(deployment)
-	roots := fixture.K0sRoot + " on k0s; " + fixture.MicroK8sRoot + " on microk8s"
-	assert.Contains(t, s.apply(selecting("driver", "pool", "storage")), "refused: the nodes' roots differ: "+roots)
-	assert.NotContains(t, s.kubectl("get", "daemonset/driver", "-o", "yaml"), "csi-tailor.io/record")
-	assert.Contains(t, s.diagnosed("roots-differ").Finding("roots-differ").Cause, roots)
+	assert.ErrorContains(t, cluster.Tailor.Run(t.Context(), "probe", "--as=prober", mke.name).Err, "no plugin has a socket under the root), so --image is required")
+}
 
-	s.kubectl("delete", "daemonset/driver", "--cascade=foreground")
-	for _, n := range []*node{k0s, microK8s} {
-		s.kubectl("label", "node", n.name, "kubelet-root="+n.name)
-		s.installDriver(selecting(n.name, "kubelet-root", n.name))
+func TestSplitByRoot(t *testing.T) {
+	s := newStory(t, "mixed.example.test")
+	s.kubectl("label", "nodes", k0s.name, microK8s.name, k3s.name, "pool=storage")
+	defer s.kubectl("label", "nodes", "--all", "pool-", "csi-tailor.io/root-name-")
+	ds, deployment := enforced(nodePlugin(s.driver, k0s)), controller(s.driver)
+	ds.Namespace, ds.Spec.Template.Spec.NodeSelector = s.ns, map[string]string{"pool": "storage"}
+	ds.Spec.Template.Spec.Containers = ds.Spec.Template.Spec.Containers[:2]
+	deployment.Spec.Template.Spec.NodeSelector = map[string]string{corev1.LabelHostname: k3s.name}
+	roots := fixture.K0sRoot + " on k0s; " + stock + " on k3s; " + fixture.MicroK8sRoot + " on microk8s"
+	assert.Contains(t, s.apply(ds), "refused: the nodes' roots differ: "+roots)
+	s.installDriver(deployment)
+	assert.NotContains(t, s.kubectl("get", "daemonset/driver", "-o", "yaml"), "csi-tailor.io/record")
+	d := s.diagnosed("roots-differ", "driver-not-registered")
+	assert.Contains(t, d.Finding("roots-differ").Cause, roots)
+
+	manifest := filepath.Join(t.TempDir(), "driver.yaml")
+	require.NoError(t, os.WriteFile(manifest, manifestOf(ds), 0o600))
+	split := cluster.Paste(t.Context(), strings.Replace(d.Command("roots-differ"), "MANIFEST", manifest, 1))
+	require.NoError(t, split.Err)
+	for _, command := range regexp.MustCompile(`(?m)^ +kubectl .*`).FindAllString(split.Stderr, -1) {
+		s.paste(command)
 	}
+	require.NoError(t, cluster.Kubectl.With([]byte(split.Stdout)).Run(t.Context(), "apply", "-f", "-").Err)
+	s.awaitDriver()
+	assert.Len(t, s.driverPods(), 3)
 	s.deliversData("one", k0s)
 	s.deliversData("two", microK8s)
 }

@@ -18,10 +18,14 @@ import (
 // upstreamStory has a node to itself, with the images of the upstream drivers.
 func upstreamStory(t *testing.T, driver string, on *node) *story {
 	s := newStory(t, driver)
-	require.NoError(t, on.run(t.Context(), "ctr", "--namespace=k8s.io", "images", "import", imageArchive("upstream")).Err)
+	s.importUpstreamImages(on)
 	s.kubectl("taint", "nodes", "-l", corev1.LabelHostname+"!="+on.name, "elsewhere=:NoSchedule")
 	t.Cleanup(func() { s.kubectl("taint", "nodes", "-l", corev1.LabelHostname+"!="+on.name, "elsewhere-") })
 	return s
+}
+
+func (s *story) importUpstreamImages(on *node) {
+	require.NoError(s, on.run(s.Context(), "ctr", "--namespace=k8s.io", "images", "import", imageArchive("upstream")).Err)
 }
 
 func (s *story) readOnlyPod(name string, on *node, attributes map[string]string) {
@@ -99,7 +103,6 @@ func TestSecretsStore(t *testing.T) {
 				problems = append(problems, "volume-empty")
 			} else {
 				s.await("hostPath type check failed", "get", "events")
-				problems = append(problems, "driver-not-registered")
 			}
 			d := s.diagnosed(problems...)
 			assert.Contains(t, d.Finding("wrong-root").Cause, on.root)

@@ -49,6 +49,8 @@ func distroNamed(name string) (Distro, bool) {
 type Node struct {
 	rules.Node
 	Distro string
+	// RootRecognised is set where the root rests on the Node's looks alone, and nobody has stated it.
+	RootRecognised bool
 	// Version is its kubelet's, or nil.
 	Version *version.Version
 }
@@ -56,10 +58,11 @@ type Node struct {
 // Describe works out a Node's distro and root.
 func (o Overrides) Describe(node *corev1.Node) Node {
 	distro, root := o.recognise(node)
-	if stated, isStated := o.statedRoot(node); isStated {
+	stated, isStated := o.statedRoot(node)
+	if isStated {
 		root = stated
 	}
-	described := Node{Distro: distro.Name, Node: rules.Node{
+	described := Node{Distro: distro.Name, RootRecognised: !isStated && o.Distro == "", Node: rules.Node{
 		Name: node.Name, Labels: node.Labels, Root: root, MicroK8s: distro.Name == microK8s, AlwaysWorker: distro.alwaysWorker,
 	}}
 	for _, taint := range node.Spec.Taints {

@@ -24,7 +24,7 @@ func revise(e *examination, root string, written, podSince int) {
 	fixture.WriteRoot(&ds.Spec.Template.Spec, root)
 	r := &appsv1.ControllerRevision{Revision: int64(len(w.revisions))}
 	r.Name, r.CreationTimestamp, r.Data.Raw = fmt.Sprint("driver-", r.Revision), metav1.NewTime(hour(written)), fixture.JSON(ds)
-	w.revisions, w.pods = append(w.revisions, r), []driverPod{{node: "cp", revision: r.Name, created: hour(podSince)}}
+	w.revisions, w.pods = append(w.revisions, r), []*workloadPod{{node: "cp", revision: r.Name, created: hour(podSince)}}
 }
 
 // In each case a broken driver has run since hour 2, and a pod got its volume at hour 10.
@@ -47,12 +47,12 @@ func TestHowSureDataIsAtRisk(t *testing.T) {
 		}, Warning},
 		"an assumed root":         {func(e *examination) { e.nodes["cp"].Root.Certain = false }, Warning},
 		"its own root is stock":   {func(e *examination) { e.workloads[0].Meta.Annotations[rules.KubeletRootKey] = fixture.StockRoot }, ""},
-		"another driver's volume": {func(e *examination) { e.consumers[0].drivers = []string{"other.example.test"} }, ""},
+		"another driver's volume": {func(e *examination) { e.consumers[0].volumes[0].driver = "other.example.test" }, ""},
 		"a driver that is called otherwise": {func(e *examination) {
 			clear(e.facts.Drivers)
-			e.consumers[0].drivers = []string{"other.example.test"}
+			e.consumers[0].volumes[0].driver = "other.example.test"
 		}, ""},
-		"a read-only volume": {func(e *examination) { e.consumers[0].written = nil }, Error},
+		"a read-only volume": {func(e *examination) { e.consumers[0].volumes[0].readOnly = true }, Error},
 		"mended earlier, and disabled since": {func(e *examination) {
 			revise(e, mended, 5, 5)
 			revise(e, fixture.StockRoot, 2, 11)
@@ -68,20 +68,21 @@ func TestHowSureDataIsAtRisk(t *testing.T) {
 		}, ""},
 		"a driver that may be this one": {func(e *examination) {
 			e.workloads[0].Template.Spec.Containers[1].Env[0].Value = fixture.StockRoot + "/plugins/disk/csi.sock"
-			e.consumers[0].drivers = []string{"other.example.test"}
+			e.consumers[0].volumes[0].driver = "other.example.test"
 		}, Warning},
 		"still waiting for its volume": {func(e *examination) { e.consumers[0].mounted = time.Time{} }, ""},
 	} {
 		ds := fixture.Driver()
-		e := &examination{now: hour(20), report: &Report{}, snapshot: &snapshot{
+		e := &examination{snapshot: &snapshot{
+			now:       hour(20),
 			facts:     fixture.Facts("microk8s", "disk.example.test"),
 			nodes:     map[string]*cluster.Node{"cp": new(cluster.Overrides{}.Describe(fixture.Cluster("microk8s")[0]))},
 			workloads: []*workload{{Object: &tailor.Object{Kind: ds.Kind, Meta: &ds.ObjectMeta, Template: &ds.Spec.Template}}},
-			consumers: []consumer{{node: "cp", drivers: []string{"disk.example.test"}, written: []string{"disk.example.test", "other.example.test"}, mounted: hour(10)}},
+			consumers: []*consumer{{node: "cp", volumes: []podVolume{{volume: &volume{driver: "disk.example.test"}}}, mounted: hour(10)}},
 		}}
 		revise(e, fixture.StockRoot, 2, 2)
 		c.change(e)
-		e.checkDataAtRisk(e.plugins())
-		assert.Equal(t, c.want, append(e.report.Findings, Finding{})[0].Severity, name)
+		e.plugins = pluginsOf(e.snapshot)
+		assert.Equal(t, c.want, append(checkDataAtRisk(e), Finding{})[0].Severity, name)
 	}
 }

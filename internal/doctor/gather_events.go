@@ -103,18 +103,19 @@ var (
 	hostPrefix = regexp.MustCompile(`^/(?:host|hostfs|rootfs|host-root|proc/1/root)(/.*)`)
 )
 
-// takeRootsFromEvents lets a path in an error replace an assumed root, on its node and on those taken for the same. It stays an assumption.
+// takeRootsFromEvents lets a path in an error replace the distro's root, on its node and on those taken for the same. It is only an assumption.
 func (g *gatherer) takeRootsFromEvents() {
 	shown, alike := map[string]rules.Root{}, map[rules.Root]rules.Root{}
 	for _, c := range g.consumers {
 		node := g.nodes[c.node]
 		for _, e := range c.events {
 			match := kubeletPath.FindStringSubmatch(e.message)
-			if match == nil || node == nil || node.Root.Certain || match[2] != "" && c.uid != "" && match[2] != string(c.uid) {
+			if match == nil || node == nil || !node.RootRecognised || match[2] != "" && c.uid != "" && match[2] != string(c.uid) {
 				continue
 			}
 			root := rules.Root{Path: hostPrefix.ReplaceAllString(match[1], "$1"), Evidence: "a path in an event of pod " + c.ref.path()}
-			if _, known := shown[c.node]; known || rules.ValidateRoot(root.Path) != nil {
+			// On MicroK8s the stock path leads to the root too.
+			if _, known := shown[c.node]; known || rules.ValidateRoot(root.Path) != nil || node.MicroK8s && root.Path == rules.StockRoot {
 				continue
 			}
 			if shown[c.node] = node.Root; root.Path != node.Root.Path {

@@ -3,6 +3,7 @@ package doctor
 import (
 	"encoding/json"
 	"maps"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -37,6 +38,10 @@ func redacted(from object) object {
 		o.Spec = corev1.NodeSpec{Taints: o.Spec.Taints}
 		o.Status = corev1.NodeStatus{Conditions: o.Status.Conditions, NodeInfo: corev1.NodeSystemInfo{KubeletVersion: o.Status.NodeInfo.KubeletVersion, OSImage: o.Status.NodeInfo.OSImage}}
 	case *corev1.Pod:
+		// Of a pod's containers, only the mounts count.
+		for c := range rules.Containers(&o.Spec) {
+			*c = corev1.Container{Name: c.Name, Image: c.Image, VolumeMounts: c.VolumeMounts}
+		}
 		redactPod(&o.Spec)
 	case *appsv1.DaemonSet:
 		redactTemplate(&o.Spec.Template)
@@ -79,13 +84,13 @@ func redacted(from object) object {
 var (
 	keptAnnotation = regexp.MustCompile(`(?i)^(csi-tailor[./]|(storageclass|volume)(\.beta)?\.kubernetes\.io/|meta\.helm\.sh/|argocd\.argoproj\.io/tracking-id)`)
 	credential     = regexp.MustCompile(`(?i)passw|userkey|token|credential|accountkey|secretkey`)
-	// harmless is a value that a check may read: a path, a socket, a switch, a shell, or feature gates.
-	harmless = regexp.MustCompile(`^(unix:)?[A-Za-z]?:?[/\\][\w./\\~()$-]*$|^(true|false|(ba|a|da|k|z)?sh)$|^(\w+=(true|false),?)+$`)
+	// harmless is a value that a check may read: a socket, a Windows path, a switch, a shell, or feature gates.
+	harmless = regexp.MustCompile(`^unix:[\w./\\:~()$-]*$|^[\w./()$-]+\.sock$|^[Cc]:\\[\w.\\-]*$|^(true|false|(/usr)?(/bin/)?(ba|a|da|k|z)?sh)$|^(\w+=(true|false),?)+$`)
 	// ourFlag is one whose value a check reads, whatever it looks like.
 	ourFlag   = regexp.MustCompile(`^--?(csi-address|csi-socket|(kubelet|plugin)-registration-path|distro|mode|kubelet-root|extra-rules)$`)
 	reference = regexp.MustCompile(`\$\((\w+)\)`)
 	// driverName is a flag or variable that may give the driver's name.
-	driverName = regexp.MustCompile(`(?i)^-*(csi.?)?(driver|plugin|provisioner)?.?name$`)
+	driverName = regexp.MustCompile(`(?i)^-*(csi.?)?(driver|plugin|provisioner).?name$|^-+name$`)
 )
 
 func keptAnnotations(all map[string]string) map[string]string {
@@ -149,22 +154,33 @@ func redactPod(pod *corev1.PodSpec) {
 			}
 		}
 	}
+	var paths []string
+	for c := range rules.Containers(pod) {
+		for _, mount := range c.VolumeMounts {
+			paths = append(paths, path.Clean(mount.MountPath)+"/")
+		}
+	}
+	for _, volume := range pod.Volumes {
+		if volume.HostPath != nil && path.Clean(volume.HostPath.Path) != "/" {
+			paths = append(paths, path.Clean(volume.HostPath.Path)+"/")
+		}
+	}
 	var previous string
 	for field, value := range rules.Strings(pod) {
 		switch {
 		case field.Kind == rules.HostPath || field.Kind == rules.Env && slices.Contains(used, field.Name) && !credential.MatchString(field.Name):
 		case field.Kind == rules.Env:
-			*value = redactText(field.Name, *value)
+			*value = redactText(field.Name, *value, paths)
 		default:
-			previous, *value = *value, redactText(previous, *value)
+			previous, *value = *value, redactText(previous, *value, paths)
 		}
 	}
 }
 
 var word = regexp.MustCompile(`\S+`)
 
-// redactText goes word by word, so that a script keeps its kubelet paths and nothing else. name is what precedes the text.
-func redactText(name, text string) string {
+// redactText goes word by word, so that a script keeps the kubelet's paths and the pod's own, and nothing else. name is what precedes the text.
+func redactText(name, text string, paths []string) string {
 	return word.ReplaceAllStringFunc(text, func(w string) string {
 		key, value, joined := strings.Cut(w, "=")
 		if !joined || !strings.HasPrefix(key, "-") {
@@ -173,9 +189,10 @@ func redactText(name, text string) string {
 		name = w
 		switch {
 		case credential.MatchString(key):
-		case !joined && plainFlag.MatchString(w), harmless.MatchString(value), ourFlag.MatchString(key), driverName.MatchString(key):
+		case !joined && plainFlag.MatchString(w), shellWord.MatchString(w), harmless.MatchString(value), ourFlag.MatchString(key), driverName.MatchString(key):
 			return w
-		case strings.Contains(value, "/kubelet") && !strings.Contains(value, "@"):
+		case strings.Contains(value, "@") || value == "":
+		case strings.Contains(value, "/kubelet"), slices.ContainsFunc(paths, func(p string) bool { return strings.HasPrefix(value+"/", p) || strings.HasPrefix(p, value+"/") }):
 			return w
 		}
 		if joined {
@@ -184,6 +201,9 @@ func redactText(name, text string) string {
 		return hidden
 	})
 }
+
+// shellWord keeps the usual one-line script readable in a diff.
+var shellWord = regexp.MustCompile(`^(mkdir|rm|cp|mv|ln|ls|u?mount|chmod|chown|touch|test|exec|if|then|else|fi|[&|;!\[\]]+)$`)
 
 // plainFlag is a flag with no value. A short one with more after it, as in -psecret, is not.
 var plainFlag = regexp.MustCompile(`^(--[a-zA-Z][\w-]*|-[a-z]{1,4}|-[a-z]+(-[a-z]+)+)$`)

@@ -82,6 +82,9 @@ func Read(paths []string, stdin io.Reader) ([]*File, error) {
 
 // Expand returns a file's own name, or the files that Read would take from a folder.
 func Expand(path string) ([]string, error) {
+	if path == Stdin {
+		return []string{path}, nil
+	}
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		return []string{path}, err
 	}

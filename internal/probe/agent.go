@@ -1,4 +1,4 @@
-// Package probe runs csi-tailor's node commands in short-lived pods, with the user's own credentials.
+// Package probe asks kubelets for their roots, and runs csi-tailor's node commands in short-lived pods, with the user's own credentials.
 package probe
 
 import (

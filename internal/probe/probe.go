@@ -28,6 +28,8 @@ type Options struct {
 	Selector    string
 	Concurrency int
 	Annotate    bool
+	// RootOnly runs no pod where the kubelet tells its root. NeedsPod makes a pod's failure the node's even there.
+	RootOnly, NeedsPod bool
 	// Overrides are the installed webhook's, which shape what it assumes.
 	Overrides cluster.Overrides
 	Progress  io.Writer
@@ -46,7 +48,12 @@ type Result struct {
 	Report    *node.Report `json:"report,omitempty"`
 	Annotated bool         `json:"annotated"`
 	Error     string       `json:"error,omitempty"`
+	// NotInspected is why no pod has looked at the node's disk. The report then has only the root.
+	NotInspected string `json:"notInspected,omitempty"`
 }
+
+// ErrNoImage is the cause where a pod is needed, and there is no image for it.
+var ErrNoImage = errors.New("--image is required, since there is no installed webhook to take it from; 'make push' or 'make image' builds one")
 
 // Run inspects nodes. A node that fails is a result, not an error.
 func Run(ctx context.Context, options Options) (*Report, error) {
@@ -84,6 +91,9 @@ func Run(ctx context.Context, options Options) (*Report, error) {
 	if ctx.Err() != nil {
 		return nil, errors.New("interrupted")
 	}
+	if options.Image == "" && !slices.ContainsFunc(report.Nodes, func(r Result) bool { return r.Report != nil }) {
+		return nil, fmt.Errorf("%s: %s", report.Nodes[0].Node, report.Nodes[0].Error)
+	}
 	return report, nil
 }
 
@@ -115,11 +125,40 @@ func (o Options) choose(ctx context.Context) (*Report, error) {
 	return report, nil
 }
 
-func (o Options) probe(ctx context.Context, result *Result) (err error) {
+// inspect asks the kubelet first. A pod sees more, but is needed only where the kubelet does not tell.
+func (o Options) inspect(ctx context.Context, result *Result) error {
+	remote := Remote{o.Agent, result.Node}
+	told, untold := remote.askKubelet(ctx)
+	switch result.Report = told; {
+	case told != nil && o.RootOnly:
+		result.NotInspected = "left out by --root-only"
+		return nil
+	case told != nil && o.Image == "":
+		result.NotInspected = "that takes a pod, so give --image"
+		return nil
+	case o.Image == "":
+		return fmt.Errorf("%w, so %w", untold, ErrNoImage)
+	}
+	inspected, err := remote.Inspect(ctx)
+	if err == nil && inspected.KubeletRoot == "" && told != nil {
+		remote.KubeletRoot = told.KubeletRoot
+		if inspected, err = remote.Inspect(ctx); err == nil {
+			inspected.Evidence = told.Evidence
+		}
+	}
+	if err != nil && told != nil && !o.NeedsPod {
+		result.NotInspected = err.Error()
+		return nil
+	}
+	result.Report = inspected
+	return err
+}
+
+func (o Options) probe(ctx context.Context, result *Result) error {
 	if result.Error != "" {
 		return nil
 	}
-	if result.Report, err = (Remote{o.Agent, result.Node}).Inspect(ctx); err != nil {
+	if err := o.inspect(ctx, result); err != nil {
 		return err
 	}
 	root := result.Report.KubeletRoot

@@ -2,6 +2,7 @@ package probe
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -39,6 +40,10 @@ func (r *Report) Text(p terminal.Painter) string {
 			details.WriteString("\n" + p.Paint(terminal.Red, terminal.Line(n.Node+": "+n.Error)) + "\n")
 		}
 		details.WriteString(report.FindingsText(p, n.Node+": "))
+	}
+	if partial := slices.DeleteFunc(slices.Clone(r.Nodes), func(n Result) bool { return n.NotInspected == "" }); len(partial) > 0 {
+		gap := fmt.Sprintf("Not checked on %d of %d nodes: misplaced data, sockets and mounts (%s)", len(partial), len(r.Nodes), partial[0].NotInspected)
+		details.WriteString("\n" + p.Paint(terminal.Yellow, terminal.Line(gap)) + "\n")
 	}
 	switch has := func(verdict string) bool {
 		return slices.ContainsFunc(r.Nodes, func(n Result) bool { return n.verdict() == verdict })

@@ -15,12 +15,25 @@ import (
 	"github.com/csi-tailor/csi-tailor/rules"
 )
 
+// Options configures Run.
+type Options struct {
+	Facts *rules.Facts
+	// Rules and ExtraRules are those of a tailor.Request.
+	Rules, ExtraRules []rules.Rule
+	SplitByRoot       bool
+	// ConnectionFlags go into printed commands.
+	ConnectionFlags []string
+}
+
 // Result is some files, edited.
 type Result struct {
+	Options
 	files []*manifest.File
 	// before holds each file's text as it was read.
 	before   map[*manifest.File]string
 	outcomes []outcome
+	// steps say how to change over to split DaemonSets.
+	steps []string
 }
 
 // outcome is the decision on one object.
@@ -36,33 +49,57 @@ func (o outcome) place() string {
 }
 
 // Run tailors, in place, every supported object that is not disabled.
-func Run(files []*manifest.File, facts *rules.Facts, only []rules.Rule) (*Result, error) {
-	result := &Result{files: files, before: map[*manifest.File]string{}}
+func Run(files []*manifest.File, options Options) (*Result, error) {
+	result := &Result{Options: options, files: files, before: map[*manifest.File]string{}}
 	for _, file := range files {
 		result.before[file] = textOf(file)
+		var documents []*manifest.Document
 		for _, document := range file.Documents {
-			patches := map[*manifest.Object][]jsonpatch.Operation{}
-			for _, object := range document.Objects {
-				if !tailor.Supports(object.GroupVersionKind()) {
-					result.outcomes = append(result.outcomes, outcome{file: file, object: object, plan: lookAlike(object)})
-					continue
-				}
-				if err := document.CheckRendered(); err != nil && !isDisabled(object) {
-					return nil, err
-				}
-				decision, err := decide(object, facts, only)
-				if err != nil {
-					return nil, &manifest.Error{File: file.Name, Line: object.Line, Cause: fmt.Errorf("%s: %w", object, err)}
-				}
-				patches[object] = decision.Patch
-				result.outcomes = append(result.outcomes, outcome{file, object, decision.Plan, decision.Patch})
-			}
-			if err := document.Patch(patches); err != nil {
+			outcomes, err := result.tailor(file, document)
+			if err != nil {
 				return nil, err
 			}
+			documents = append(documents, document)
+			for _, o := range outcomes {
+				if !options.SplitByRoot || o.object.Kind != "DaemonSet" || !slices.ContainsFunc(o.plan.Notices, refusedForRoots) {
+					result.outcomes = append(result.outcomes, o)
+					continue
+				}
+				copies, parts, err := result.split(document, o)
+				if err != nil {
+					return nil, o.fail(err)
+				}
+				documents, result.outcomes = append(documents, copies...), append(result.outcomes, parts...)
+			}
 		}
+		file.Documents = documents
 	}
 	return result, nil
+}
+
+func (o outcome) fail(cause error) error {
+	return &manifest.Error{File: o.file.Name, Line: o.object.Line, Cause: fmt.Errorf("%s: %w", o.object, cause)}
+}
+
+func (r *Result) tailor(file *manifest.File, document *manifest.Document) (outcomes []outcome, err error) {
+	patches := map[*manifest.Object][]jsonpatch.Operation{}
+	for _, object := range document.Objects {
+		o := outcome{file: file, object: object}
+		if !tailor.Supports(object.GroupVersionKind()) {
+			o.plan = lookAlike(object)
+			outcomes = append(outcomes, o)
+			continue
+		}
+		if err := document.CheckRendered(); err != nil && !isDisabled(object) {
+			return nil, err
+		}
+		decision, err := decide(object, r.Options)
+		if err != nil {
+			return nil, o.fail(err)
+		}
+		patches[object], outcomes = decision.Patch, append(outcomes, outcome{file, object, decision.Plan, decision.Patch})
+	}
+	return outcomes, document.Patch(patches)
 }
 
 // lookAlike warns of an object that its author may expect to be tailored.
@@ -85,7 +122,7 @@ func isDisabled(from *manifest.Object) bool {
 	return mode == tailor.Disabled
 }
 
-func decide(from *manifest.Object, facts *rules.Facts, only []rules.Rule) (tailor.Decision, error) {
+func decide(from *manifest.Object, o Options) (tailor.Decision, error) {
 	object, err := tailor.Decode(from.Kind, from.JSON)
 	if errors.Is(err, tailor.ErrTooLarge) {
 		return tailor.Decision{Plan: rules.Plan{Notices: []rules.Notice{{Cause: rules.Unsafe, Refused: true, Reason: err.Error()}}}}, nil
@@ -98,11 +135,11 @@ func decide(from *manifest.Object, facts *rules.Facts, only []rules.Rule) (tailo
 	}
 	if object.HasRecord() {
 		// An export that is tailored for this very cluster needs nothing, not even the loss of its record.
-		if same, err := tailor.Decide(tailor.Request{Object: object, Facts: facts}); err == nil && same.Outcome == tailor.Tailored && len(same.Patch) == 0 {
+		if same, err := tailor.Decide(tailor.Request{Object: object, Facts: o.Facts, ExtraRules: slices.Concat(o.Rules, o.ExtraRules)}); err == nil && same.Outcome == tailor.Tailored && len(same.Patch) == 0 {
 			return tailor.Decision{}, nil
 		}
 	}
-	decision, err := tailor.Decide(tailor.Request{Object: object, Facts: facts, Rules: only, OmitRecord: true})
+	decision, err := tailor.Decide(tailor.Request{Object: object, Facts: o.Facts, Rules: o.Rules, ExtraRules: o.ExtraRules, OmitRecord: true})
 	if err == nil && decision.Outcome == tailor.Denied {
 		err = errors.New(decision.Plan.Notices[len(decision.Plan.Notices)-1].String())
 	}
@@ -127,6 +164,14 @@ func (r *Result) Notices() []string {
 		for _, notice := range o.plan.Notices {
 			lines = append(lines, terminal.Line(o.place()+": "+notice.String()))
 		}
+	}
+	return lines
+}
+
+// Steps returns what the user must do besides applying the result, a line each.
+func (r *Result) Steps() (lines []string) {
+	for _, step := range r.steps {
+		lines = append(lines, terminal.Line(step))
 	}
 	return lines
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -13,6 +14,7 @@ import (
 	"github.com/csi-tailor/csi-tailor/internal/certs"
 	"github.com/csi-tailor/csi-tailor/internal/cluster"
 	"github.com/csi-tailor/csi-tailor/internal/tailor"
+	"github.com/csi-tailor/csi-tailor/rules"
 )
 
 // Options are the flags of csi-tailor serve.
@@ -23,6 +25,7 @@ type Options struct {
 	MetricsAddress string
 	HealthAddress  string
 	Mode           string
+	ExtraRules     []string
 	Overrides      cluster.Overrides
 	ShutdownDelay  time.Duration
 
@@ -46,6 +49,9 @@ func (o Options) Validate() error {
 		}
 	}
 	check(o.Mode == string(tailor.Enforce) || o.Mode == string(tailor.Audit), "--mode: %q is neither enforce nor audit", o.Mode)
+	for _, rule := range o.extraRules() {
+		check(slices.Contains(rules.Known(), rule), "--extra-rules: %q is not one of the rules %v", rule, rules.Known())
+	}
 	check(o.Port > 0 && o.Port < 1<<16, "--port: %d is not between 1 and 65535", o.Port)
 	check(o.BindAddress == "" || net.ParseIP(o.BindAddress) != nil, "--bind-address: %q is not an IP address", o.BindAddress)
 	check(validAddress(o.MetricsAddress), `--metrics-bind-address: %q is not HOST:PORT, :PORT or "0"`, o.MetricsAddress)
@@ -61,6 +67,13 @@ func (o Options) Validate() error {
 		check(o.CADuration >= 3*o.LeafDuration, "--ca-duration: %s is under three times --leaf-duration", o.CADuration)
 	}
 	return errors.Join(errs...)
+}
+
+func (o Options) extraRules() (extra []rules.Rule) {
+	for _, name := range o.ExtraRules {
+		extra = append(extra, rules.Rule(name))
+	}
+	return extra
 }
 
 func validAddress(address string) bool {

@@ -49,7 +49,7 @@ func Run(ctx context.Context, options Options, log logr.Logger) error {
 		Host: options.BindAddress, Port: options.Port,
 		TLSOpts: []func(*tls.Config){func(c *tls.Config) { c.GetCertificate = certificates.GetCertificate }},
 	})
-	for path, handler := range webhook.Handlers(webhook.Options{Facts: facts.Facts, AuditOnly: options.Mode == string(tailor.Audit)}) {
+	for path, handler := range webhook.Handlers(webhook.Options{Facts: facts.Facts, AuditOnly: options.Mode == string(tailor.Audit), ExtraRules: options.extraRules()}) {
 		server.Register(path, closeWhenDone(ctx, handler))
 	}
 	mgr, err := manager.New(config, manager.Options{

@@ -41,7 +41,7 @@ func (o *Object) IgnoredKeys() []string {
 	if o.Template != nil {
 		check("pod annotation", o.Template.Annotations, annotations...)
 		// Charts put their common labels on the pods too.
-		check("pod label", o.Template.Labels, slices.Collect(maps.Keys(o.Meta.Labels))...)
+		check("pod label", o.Template.Labels, append(slices.Collect(maps.Keys(o.Meta.Labels)), rules.RootNameKey)...)
 	}
 	return texts
 }

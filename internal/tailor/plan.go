@@ -27,9 +27,10 @@ type planner struct {
 
 func (d *decider) newPlanner(rule rules.Rule, s settings) planner {
 	options := rules.WorkloadOptions{Root: s.root, KeepStockMounts: s.keepStock, DropStockMounts: s.dropStock}
+	var before settings
 	if d.Stored != nil {
 		mode, _ := d.Object.Mode()
-		before, _ := d.Stored.settings()
+		before, _ = d.Stored.settings()
 		// Restarting an installed driver on a guess takes the consent of its own mode.
 		options.CertainRootOnly = mode != Enforce && (mode == "" || d.inForce() != nil)
 		options.Prior = d.inForce().of(rule).prior()
@@ -38,8 +39,9 @@ func (d *decider) newPlanner(rule rules.Rule, s settings) planner {
 		// A root that is no distro's was stated once, and outranks a guess long after its annotation has gone.
 		options.CertainRootOnly = options.CertainRootOnly || options.Prior.Root != "" && !options.Prior.Reconsider && !cluster.IsUsualRoot(options.Prior.Root)
 	}
-	// A rule that the chart no longer turns on stays until the object is planned again.
-	unasked := slices.Contains(slices.Concat(d.Rules, d.ExtraRules), rule) || !d.stored.of(rule).isEmpty() && !options.Prior.Reconsider
+	// A rule that nothing names any more stays until a replan, or a new list of rules.
+	stays := !d.stored.of(rule).isEmpty() && !options.Prior.Reconsider && (s.rules == nil || slices.Equal(s.rules, before.rules))
+	unasked := stays || slices.Contains(slices.Concat(d.Rules, d.ExtraRules), rule)
 	if rule == "" {
 		options.Rules = intersect(rules.All(), intersect(s.rules, d.Rules))
 	} else if slices.Contains(s.rules, rule) || unasked && !s.exclusive {

@@ -78,6 +78,20 @@ func shuffle[T any](r *rand.Rand, items []T) {
 	r.Shuffle(len(items), func(i, j int) { items[i], items[j] = items[j], items[i] })
 }
 
+var sidecarImages = []string{
+	"quay.io/k8scsi/csi-attacher:v3.0.0", "quay.io/k8scsi/csi-attacher:v3.1.0", "quay.io/k8scsi/csi-attacher:canary",
+	"k8s.gcr.io/sig-storage/csi-attacher:v3.0.0", "registry.k8s.io/sig-storage/csi-attacher:v3.2.0",
+}
+
+// startingDriver has, for half of the seeds, a sidecar that a later rule moves.
+func startingDriver(seed uint64) *appsv1.DaemonSet {
+	ds := fixture.Driver()
+	if seed/2%2 == 1 {
+		ds.Annotations[rules.RulesKey], ds.Spec.Template.Spec.Containers[1].Image = "default,sidecar-registry", sidecarImages[0]
+	}
+	return ds
+}
+
 // edit makes one random change to a manifest. It keeps the pods mount, so
 // that the known limits, which have tests of their own, do not apply.
 func edit(r *rand.Rand, ds *appsv1.DaemonSet, n int) {
@@ -89,7 +103,7 @@ func edit(r *rand.Rand, ds *appsv1.DaemonSet, n int) {
 	hasMount := mount < len(c.VolumeMounts) && c.VolumeMounts[mount].Name != "pods"
 	roles := []string{"master", "control-plane", "worker", "etcd"}
 	role := fixture.Role + roles[r.IntN(len(roles))]
-	switch choice := r.IntN(19); {
+	switch choice := r.IntN(24); {
 	case choice == 0:
 		c.Image = name
 	case choice == 1:
@@ -134,6 +148,12 @@ func edit(r *rand.Rand, ds *appsv1.DaemonSet, n int) {
 		pod.Tolerations = nil
 	case choice == 18:
 		ds.Annotations[rules.KeepStockMountsKey] = fmt.Sprint(r.IntN(2) == 0)
+	case choice == 19:
+		pod.NodeSelector = map[string]string{"kubernetes.io/role": "master"}
+	case choice == 20:
+		ds.Annotations[rules.RulesKey] = []string{"default", "default,sidecar-registry"}[r.IntN(2)]
+	case choice > 20:
+		c.Image = sidecarImages[r.IntN(len(sidecarImages))]
 	}
 }
 
@@ -145,7 +165,7 @@ func TestReapplyEqualsAFreshCreate(t *testing.T) {
 			cluster := []string{"microk8s", "k0s"}[seed%2]
 			facts := fixture.Facts(cluster)
 			previous := &appsv1.DaemonSet{TypeMeta: fixture.Driver().TypeMeta}
-			manifest := fixture.Driver()
+			manifest := startingDriver(seed)
 			live := create(t, m.send(way, previous, previous, manifest), cluster)
 			for step := range 12 {
 				previous, manifest = manifest, manifest.DeepCopy()
@@ -170,6 +190,8 @@ func TestReapplyEqualsAFreshCreate(t *testing.T) {
 				require.JSONEq(t, want, template(live), "labelled: %s", where)
 			}
 
+			replanned, _ := m.patch(live, cluster, func(ds *appsv1.DaemonSet) { ds.Annotations[rules.ReplanKey] = "1" })
+			require.JSONEq(t, template(live), template(replanned), "%s, seed %d, replanned", way, seed)
 			disabled := live.DeepCopy()
 			disabled.Annotations[rules.ModeKey] = "disabled"
 			live, _ = admit(t, m.update(live, disabled, "somebody"), live, facts)
@@ -185,7 +207,7 @@ func editLive(r *rand.Rand, ds *appsv1.DaemonSet, n int) {
 	name := fmt.Sprint("x", n)
 	path := fixture.StockRoot + "/plugins/" + name
 	arg, env := r.IntN(len(c.Args)+1), r.IntN(len(c.Env)+1)
-	switch choice := r.IntN(12); {
+	switch choice := r.IntN(14); {
 	case choice == 0:
 		c.Args = slices.Insert(c.Args, arg, []string{"--" + name, "--dir=" + path}[r.IntN(2)])
 	case choice == 1:
@@ -214,13 +236,15 @@ func editLive(r *rand.Rand, ds *appsv1.DaemonSet, n int) {
 	case choice == 11:
 		pod.Volumes = append(pod.Volumes, fixture.HostPath(name, path))
 		c.VolumeMounts = append(c.VolumeMounts, corev1.VolumeMount{Name: name, MountPath: path})
+	case choice > 11:
+		c.Image = sidecarImages[r.IntN(len(sidecarImages))]
 	}
 }
 
 func TestLiveEditsEqualEditsToTheManifest(t *testing.T) {
 	m := newMerger(t)
 	for seed := range uint64(*seeds * 4) {
-		cluster, manifest := []string{"microk8s", "k0s"}[seed%2], fixture.Driver()
+		cluster, manifest := []string{"microk8s", "k0s"}[seed%2], startingDriver(seed/8*2)
 		live := m.create(ways[seed/2%4], manifest, cluster)
 		for step := range uint64(8) {
 			edit := func(ds *appsv1.DaemonSet) {

@@ -71,6 +71,9 @@ spec:
             {{- with .Values.kubeletRoot }}
             - --kubelet-root={{ . }}
             {{- end }}
+            {{- with .Values.extraRules }}
+            - --extra-rules={{ join "," . }}
+            {{- end }}
             {{- if $selfManaged }}
             - --ca-secret={{ .Release.Namespace }}/{{ $name }}-ca
             - --webhook-configuration={{ $name }}

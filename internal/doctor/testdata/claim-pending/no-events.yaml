@@ -1,0 +1,9 @@
+# The events have expired.
+# says: The cluster has left no error
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: {name: data, namespace: shop}
+spec: {volumeName: null}
+status: {phase: Pending}
+---
+{apiVersion: v1, kind: Pod, metadata: {name: db, namespace: shop}, $patch: delete}

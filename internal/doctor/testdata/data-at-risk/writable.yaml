@@ -1,0 +1,7 @@
+# A pod runs on a driver that cannot reach the real root.
+# finds: data-at-risk wrong-root
+# says: Pod shop/db on b
+# says: restarting them hides that data
+{apiVersion: v1, kind: Node, metadata: {name: a, annotations: {csi-tailor.io/kubelet-root: /data/kubelet}}}
+---
+{apiVersion: v1, kind: Node, metadata: {name: b, annotations: {csi-tailor.io/kubelet-root: /data/kubelet}}}

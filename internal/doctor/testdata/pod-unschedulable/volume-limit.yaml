@@ -1,0 +1,11 @@
+# The nodes are full.
+# says: Add nodes.
+apiVersion: v1
+kind: Pod
+metadata: {name: db, namespace: shop}
+spec: {nodeName: null}
+status:
+  phase: Pending
+  conditions:
+    - {type: Ready, status: "False"}
+    - {type: PodScheduled, status: "False", message: '0/2 nodes are available: 2 node(s) exceed max volume count.'}

@@ -1,0 +1,27 @@
+# The root has moved since.
+# finds: stale-root webhook-missing
+# says: is tailored for /old/kubelet
+# says: csi-tailor.io/replan=
+{apiVersion: v1, kind: Node, metadata: {name: a, annotations: {csi-tailor.io/kubelet-root: /data/kubelet}}}
+---
+{apiVersion: v1, kind: Node, metadata: {name: b, annotations: {csi-tailor.io/kubelet-root: /data/kubelet}}}
+---
+apiVersion: apps/v1
+kind: DaemonSet
+metadata: {name: disk-node, namespace: storage, annotations: {csi-tailor.io/mode: enforce}}
+spec:
+  template:
+    metadata:
+      annotations:
+        csi-tailor.io/record: '{"version":1,"root":"/old/kubelet","paths":[{"field":"hostPath","name":"pods"},{"field":"hostPath","name":"socket"},{"field":"hostPath","name":"registration"},
+          {"field":"volumeMounts","container":"plugin","name":"/var/lib/kubelet/pods"},{"field":"args","container":"registrar","index":1}]}'
+    spec:
+      containers:
+        - {name: plugin, volumeMounts: [{mountPath: /var/lib/kubelet/pods, $patch: delete}, {name: pods, mountPath: /old/kubelet/pods, mountPropagation: Bidirectional}]}
+        - {name: registrar, args: [--csi-address=/csi/csi.sock, --kubelet-registration-path=/old/kubelet/plugins/disk.example.test/csi.sock]}
+      volumes:
+        - {name: pods, hostPath: {path: /old/kubelet/pods}}
+        - {name: socket, hostPath: {path: /old/kubelet/plugins/disk.example.test}}
+        - {name: registration, hostPath: {path: /old/kubelet/plugins_registry}}
+---
+{apiVersion: v1, kind: Pod, metadata: {name: db, namespace: shop}, $patch: delete}

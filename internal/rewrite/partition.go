@@ -1,0 +1,134 @@
+package rewrite
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/csi-tailor/csi-tailor/internal/cluster"
+	"github.com/csi-tailor/csi-tailor/rules"
+)
+
+// part is the nodes of one root, and the requirement that selects them and no others.
+type part struct {
+	root, name  string
+	nodes       []rules.Node
+	requirement corev1.NodeSelectorRequirement
+	// unlabelled names the nodes that do not meet the requirement yet.
+	unlabelled []string
+}
+
+// rootName is a label value for a root. It depends on nothing else, so that a later split gives the same names.
+func rootName(root string) string {
+	if root == rules.StockRoot {
+		return "stock"
+	}
+	for _, distro := range cluster.Distros() {
+		if distro.Root == root {
+			return distro.Name
+		}
+	}
+	return fmt.Sprintf("root-%.4x", sha256.Sum256([]byte(root)))
+}
+
+// partition divides nodes by root, with a label that they have or else with ours.
+func partition(nodes []rules.Node, facts *rules.Facts) (parts []part) {
+	byRoot := map[string][]rules.Node{}
+	for _, node := range nodes {
+		byRoot[node.Root.Path] = append(byRoot[node.Root.Path], node)
+	}
+	for _, root := range slices.Sorted(maps.Keys(byRoot)) {
+		parts = append(parts, part{root: root, name: rootName(root), nodes: byRoot[root]})
+	}
+	if slices.ContainsFunc(nodes, func(node rules.Node) bool { return node.Labels[rules.RootNameKey] != "" }) {
+		return byOurLabel(parts)
+	}
+	var best []part
+	for _, key := range usableKeys(nodes, facts) {
+		if found := byLabel(parts, key); found != nil && (best == nil || cost(found) < cost(best)) {
+			best = found
+		}
+	}
+	if best == nil {
+		return byOurLabel(parts)
+	}
+	return best
+}
+
+func byOurLabel(parts []part) []part {
+	for i, p := range parts {
+		parts[i].requirement = corev1.NodeSelectorRequirement{Key: rules.RootNameKey, Operator: corev1.NodeSelectorOpIn, Values: []string{p.name}}
+		for _, node := range p.nodes {
+			if node.Labels[rules.RootNameKey] != p.name {
+				parts[i].unlabelled = append(parts[i].unlabelled, node.Name)
+			}
+		}
+	}
+	return parts
+}
+
+// incidental labels name one machine, change in its life, or say nothing of how its kubelet was installed.
+var incidental = regexp.MustCompile(`(?i)hostname|[/.-](node|nodeid|node-id|instance-id)$|(^|[/.])(zone|region|instance-type|arch)$|feature\.node\.|version`)
+
+func usableKeys(nodes []rules.Node, facts *rules.Facts) []string {
+	keys := map[string]bool{}
+	for _, node := range nodes {
+		for key := range node.Labels {
+			keys[key] = true
+		}
+	}
+	// A driver's topology labels come only after its plugin has run there.
+	for _, topologyKeys := range facts.Drivers {
+		for _, key := range topologyKeys {
+			delete(keys, key)
+		}
+	}
+	// role-selector would widen a requirement on a role.
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(keys)), func(key string) bool { return rules.IsRoleKey(key) || incidental.MatchString(key) })
+}
+
+// byLabel returns nil unless each of a label's values, and its absence, goes with one root.
+func byLabel(parts []part, key string) []part {
+	parts = slices.Clone(parts)
+	rootOf, without := map[string]string{}, -1
+	var count int
+	for i, p := range parts {
+		values := map[string]bool{}
+		for _, node := range p.nodes {
+			value, has := node.Labels[key]
+			switch count++; {
+			case !has && (without < 0 || without == i):
+				without = i
+			case !has || cmp.Or(rootOf[value], p.root) != p.root:
+				return nil
+			default:
+				rootOf[value], values[value] = p.root, true
+			}
+		}
+		parts[i].requirement = corev1.NodeSelectorRequirement{Key: key, Operator: corev1.NodeSelectorOpIn, Values: slices.Sorted(maps.Keys(values))}
+	}
+	// A value for each node would leave out every new one.
+	if len(rootOf) == count && count > len(parts) {
+		return nil
+	}
+	if without >= 0 {
+		maps.DeleteFunc(rootOf, func(_, root string) bool { return root == parts[without].root })
+		parts[without].requirement = corev1.NodeSelectorRequirement{Key: key, Operator: corev1.NodeSelectorOpNotIn, Values: slices.Sorted(maps.Keys(rootOf))}
+	}
+	return parts
+}
+
+// cost prefers few values, and a label that every node has: a new node without it then gets no plugin, rather than a wrong one.
+func cost(parts []part) (sum int) {
+	for _, p := range parts {
+		if sum += len(p.requirement.Values); p.requirement.Operator == corev1.NodeSelectorOpNotIn {
+			sum += 1000
+		}
+	}
+	return sum
+}
