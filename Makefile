@@ -6,6 +6,8 @@ IMAGE ?= $(LOCAL_IMAGE):$(APP_VERSION)
 ARCHS ?= amd64 arm64
 PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 DIST ?= dist
+# Where the archives of make dist will be served, for the krew manifest.
+RELEASE_URL ?= https://example.invalid/csi-tailor
 # RACE=1 turns on the race detector, which needs a C compiler.
 RACE ?=
 FUZZTIME ?= 3m
@@ -15,10 +17,13 @@ export GOFLAGS := $(filter-out -trimpath,$(shell go env GOFLAGS)) -trimpath
 BUILD := CGO_ENABLED=0 go build -ldflags '-s -w -X main.version=$(APP_VERSION)'
 TEST := go test $(if $(RACE),-race) -count=1 -timeout=40m
 
-.PHONY: build demo test test-release e2e bench fuzz tools lint generate image push dist FORCE
+.PHONY: build demo test test-release e2e bench fuzz tools lint generate verify-generated image push dist help FORCE
 
 build: ## Build bin/csi-tailor
 	$(BUILD) -o bin/ ./cmd/csi-tailor
+
+help: ## List these targets
+	@sed -n 's/^\([a-z0-9-]*\):.* ## /\1:/p' Makefile | awk -F: '{ target = $$1; sub(/^[^:]*:/, ""); printf "%-18s %s\n", target, $$0 }'
 
 demo: tools ## Show the webhook at work on a throwaway API server
 	@go run ./e2e/demo
@@ -45,14 +50,17 @@ tools:
 	@for tool in control-plane helm3 helm4; do hack/tool.sh $$tool >/dev/null || exit; done
 
 lint: ## Run go vet and golangci-lint
-	for module in . e2e/tools/driver e2e/tools/secrets-store; do \
+	for module in . e2e/tools/driver e2e/tools/secrets-store e2e/tools/flux; do \
 		lint="$$(hack/tool.sh golangci-lint)/golangci-lint" && (cd $$module && go vet -tags release,kubelet ./... && "$$lint" run) || exit; \
 	done
 
-generate: ## Write manifests/csi-tailor.yaml and docs/reference.md
-	go run ./hack/reference >docs/reference.md
-	"$$(hack/tool.sh helm4)/helm" template csi-tailor charts/csi-tailor --namespace csi-tailor \
-		--kube-version 1.29.0 --set image.repository=$(LOCAL_IMAGE) >manifests/csi-tailor.yaml
+generate: ## Write the manifests, the chart's README and schema, and the reference pages
+	hack/generate.sh .
+
+verify-generated: ## Fail if make generate would change a file
+	@fresh=$$(mktemp -d) && trap 'rm -r "$$fresh"' EXIT && hack/generate.sh "$$fresh" && for file in $$(cd "$$fresh" && find . -type f); do \
+		diff -u "$$file" "$$fresh/$$file" || { echo 'error: run make generate' >&2; exit 1; }; \
+	done
 
 $(DIST)/%/csi-tailor: FORCE
 	GOOS=$(word 1,$(subst -, ,$*)) GOARCH=$(word 2,$(subst -, ,$*)) $(BUILD) -o $@ ./cmd/csi-tailor
@@ -64,6 +72,7 @@ push: $(ARCHS:%=$(DIST)/linux-%/csi-tailor) ## Push the image as IMAGE=REGISTRY/
 	@test '$(origin IMAGE)' != file || { echo 'error: say where to: make push IMAGE=REGISTRY/NAME:TAG' >&2; exit 2; }
 	go run ./hack/image -tag '$(IMAGE)' -dist $(DIST) -push $(ARCHS)
 
-dist: $(PLATFORMS:%=$(DIST)/%/csi-tailor) ## Write archives of the binary, and their checksums, to dist/
+dist: $(PLATFORMS:%=$(DIST)/%/csi-tailor) ## Write archives of the binary, their checksums and a krew manifest to dist/
 	cd $(DIST) && for platform in $(PLATFORMS); do tar -czf csi-tailor-$(APP_VERSION)-$$platform.tar.gz -C $$platform csi-tailor || exit; done
 	cd $(DIST) && $$(command -v sha256sum || echo shasum -a 256) $(PLATFORMS:%=csi-tailor-$(APP_VERSION)-%.tar.gz) >checksums.txt
+	hack/krew.sh $(APP_VERSION) '$(RELEASE_URL)' <$(DIST)/checksums.txt >$(DIST)/csi-tailor.krew.yaml

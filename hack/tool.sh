@@ -48,6 +48,7 @@ case ${1:-} in
   kubernetes) kubernetes 1.34 ;; # with the kubelet and the controllers
   helm3) fetch helm-3.19.0 kubernetes-helm=3.19.0 helm.sh/helm/v3/cmd/helm@v3.19.0 ;;
   helm4) fetch helm-4.2.0 kubernetes-helm=4.2.0 helm.sh/helm/v4/cmd/helm@v4.2.0 ;;
+  promtool) fetch prometheus-2.34.0 prometheus=2.34.0 ;;
   golangci-lint) fetch golangci-lint-2.12.2 golangci-lint=2.12.2 github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2 ;;
-  *) echo "usage: $0 control-plane|kubernetes|helm3|helm4|golangci-lint" >&2; exit 2 ;;
+  *) echo "usage: $0 control-plane|kubernetes|helm3|helm4|promtool|golangci-lint" >&2; exit 2 ;;
 esac

@@ -8,7 +8,7 @@ metadata:
   labels:
     app.kubernetes.io/name: csi-tailor
     app.kubernetes.io/instance: "csi-tailor"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   maxUnavailable: 1
   unhealthyPodEvictionPolicy: AlwaysAllow
@@ -27,7 +27,7 @@ metadata:
   labels:
     app.kubernetes.io/name: csi-tailor
     app.kubernetes.io/instance: "csi-tailor"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 ---
 # Source: csi-tailor/templates/rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1
@@ -37,7 +37,7 @@ metadata:
   labels:
     app.kubernetes.io/name: csi-tailor
     app.kubernetes.io/instance: "csi-tailor"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 rules:
   - apiGroups: [""]
     resources: [nodes]
@@ -45,6 +45,9 @@ rules:
   - apiGroups: [storage.k8s.io]
     resources: [csinodes, csidrivers]
     verbs: [list, watch]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create, patch]
   - apiGroups: [admissionregistration.k8s.io]
     resources: [mutatingwebhookconfigurations]
     resourceNames: [csi-tailor]
@@ -58,7 +61,7 @@ metadata:
   labels:
     app.kubernetes.io/name: csi-tailor
     app.kubernetes.io/instance: "csi-tailor"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: csi-tailor}
 subjects:
   - kind: ServiceAccount
@@ -74,7 +77,7 @@ metadata:
   labels:
     app.kubernetes.io/name: csi-tailor
     app.kubernetes.io/instance: "csi-tailor"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 rules:
   - apiGroups: [""]
     resources: [secrets]
@@ -94,7 +97,7 @@ metadata:
   labels:
     app.kubernetes.io/name: csi-tailor
     app.kubernetes.io/instance: "csi-tailor"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: csi-tailor}
 subjects:
   - kind: ServiceAccount
@@ -111,7 +114,7 @@ metadata:
   labels:
     app.kubernetes.io/name: csi-tailor
     app.kubernetes.io/instance: "csi-tailor"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   selector:
     app.kubernetes.io/name: csi-tailor
@@ -130,7 +133,7 @@ metadata:
   labels:
     app.kubernetes.io/name: csi-tailor
     app.kubernetes.io/instance: "csi-tailor"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   replicas: 2
   strategy:
@@ -146,7 +149,7 @@ spec:
       labels:
         app.kubernetes.io/instance: csi-tailor
         app.kubernetes.io/name: csi-tailor
-        app.kubernetes.io/version: 0.1.0
+        app.kubernetes.io/version: 0.2.0
     spec:
       serviceAccountName: csi-tailor
       terminationGracePeriodSeconds: 35
@@ -175,8 +178,19 @@ spec:
               app.kubernetes.io/instance: "csi-tailor"
       containers:
         - name: csi-tailor
-          image: "localhost/csi-tailor:0.1.0"
+          image: "localhost/csi-tailor:0.2.0"
           imagePullPolicy: IfNotPresent
+          resources:
+            limits:
+              memory: 192Mi
+            requests:
+              cpu: 10m
+              memory: 96Mi
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+          terminationMessagePolicy: FallbackToLogsOnError
           args:
             - serve
             - --mode=enforce
@@ -205,17 +219,6 @@ spec:
           livenessProbe:
             httpGet: {path: /healthz, port: health}
             timeoutSeconds: 5
-          resources:
-            limits:
-              memory: 192Mi
-            requests:
-              cpu: 10m
-              memory: 96Mi
-          securityContext:
-            allowPrivilegeEscalation: false
-            readOnlyRootFilesystem: true
-            capabilities: {drop: [ALL]}
-          terminationMessagePolicy: FallbackToLogsOnError
 ---
 # Source: csi-tailor/templates/webhook.yaml
 apiVersion: admissionregistration.k8s.io/v1
@@ -225,7 +228,7 @@ metadata:
   labels:
     app.kubernetes.io/name: csi-tailor
     app.kubernetes.io/instance: "csi-tailor"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
     # Gardener would otherwise turn Fail into Ignore.
     remediation.webhook.shoot.gardener.cloud/exclude: "true"
   annotations:
@@ -235,7 +238,7 @@ webhooks:
   - name: enforce.csi-tailor.io
     failurePolicy: Fail
     admissionReviewVersions: [v1]
-    sideEffects: None
+    sideEffects: NoneOnDryRun
     reinvocationPolicy: IfNeeded
     timeoutSeconds: 10
     clientConfig:
@@ -277,7 +280,7 @@ webhooks:
   - name: audit.csi-tailor.io
     failurePolicy: Ignore
     admissionReviewVersions: [v1]
-    sideEffects: None
+    sideEffects: NoneOnDryRun
     reinvocationPolicy: IfNeeded
     timeoutSeconds: 10
     clientConfig:
@@ -319,7 +322,7 @@ webhooks:
   - name: namespace-enforce.csi-tailor.io
     failurePolicy: Fail
     admissionReviewVersions: [v1]
-    sideEffects: None
+    sideEffects: NoneOnDryRun
     reinvocationPolicy: IfNeeded
     timeoutSeconds: 10
     clientConfig:
@@ -364,7 +367,7 @@ webhooks:
   - name: namespace-audit.csi-tailor.io
     failurePolicy: Ignore
     admissionReviewVersions: [v1]
-    sideEffects: None
+    sideEffects: NoneOnDryRun
     reinvocationPolicy: IfNeeded
     timeoutSeconds: 10
     clientConfig:

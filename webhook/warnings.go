@@ -39,7 +39,7 @@ func (r *review) warnings(changes []string) []string {
 		warnings = append(warnings, split(prefix, message)...)
 	}
 	if extra := len(warnings) - maxWarnings + 1; extra > 1 {
-		warnings = append(warnings[:maxWarnings-1], fmt.Sprintf("%s%d more warnings are in csi-tailor's log", prefix, extra))
+		warnings = append(warnings[:maxWarnings-1], fmt.Sprintf("%s%d more warnings are in csi-tailor's log, and in 'csi-tailor status KIND/NAME'", prefix, extra))
 	}
 	return warnings
 }
@@ -49,12 +49,7 @@ func split(prefix, message string) []string {
 	const more = "..."
 	room := maxWarningLength - len(prefix) - 2*len(more)
 	// The API server discards a warning that holds a control character.
-	message = clip(strings.Map(func(r rune) rune {
-		if unicode.IsPrint(r) {
-			return r
-		}
-		return ' '
-	}, message), maxMessageLength)
+	message = clip(printable(message), maxMessageLength)
 	if len(prefix)+len(message) <= maxWarningLength {
 		return []string{prefix + message}
 	}
@@ -63,6 +58,15 @@ func split(prefix, message string) []string {
 		return []string{prefix + clip(message, room)}
 	}
 	return []string{prefix + message[:cut] + more, prefix + more + message[cut+1:]}
+}
+
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsPrint(r) {
+			return r
+		}
+		return ' '
+	}, text)
 }
 
 // clip shortens text to a number of bytes by leaving out its middle.

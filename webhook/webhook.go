@@ -11,6 +11,7 @@ import (
 
 	admissionv1 "k8s.io/api/admission/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/tools/record"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	"github.com/csi-tailor/csi-tailor/internal/tailor"
@@ -25,6 +26,8 @@ type Options struct {
 	AuditOnly bool
 	// ExtraRules turns on rules that are off by default, for objects whose own list of rules allows it.
 	ExtraRules []rules.Rule
+	// Events, unless nil, gets one for each new decision, refusal and the like. It must not block.
+	Events record.EventRecorder
 }
 
 // Handlers returns the webhook's handlers by URL path. A review does not carry
@@ -66,6 +69,7 @@ func (e entry) Handle(ctx context.Context, request admission.Request) admission.
 	r.err = e.decide(r)
 	response := r.respond()
 	r.log(ctx)
+	r.emit(e.Events)
 	r.count(time.Since(start))
 	return response
 }

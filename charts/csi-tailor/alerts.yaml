@@ -2,18 +2,31 @@
 groups:
   - name: csi-tailor
     rules:
+      - alert: CSITailorDown
+        expr: absent(csi_tailor_ready == 1)
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: No replica of csi-tailor is ready, so writes to enforced and tailored drivers fail.
+          description: Run 'csi-tailor status'. If the webhook is healthy, Prometheus is not scraping it.
+      - alert: CSITailorUnreachable
+        expr: sum(increase(apiserver_admission_webhook_rejection_count{name=~".+[.]csi-tailor[.]io", error_type="calling_webhook_error"}[15m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: The API server has failed a write because it could not call csi-tailor.
+          description: Run 'csi-tailor status', which gives the API server's error.
       - alert: CSITailorRefused
         expr: sum by (rule) (increase(csi_tailor_requests_total{mode="enforce", outcome="refused"}[1h])) > 0
         labels: {severity: warning}
         annotations:
           summary: csi-tailor left an opted-in object alone, so its driver may not work.
-          description: Run 'csi-tailor doctor', or search csi-tailor's log for "refused".
+          description: Run 'csi-tailor status' to see which, and why.
       - alert: CSITailorStaleDecision
         expr: sum(increase(csi_tailor_requests_total{outcome="stale"}[1h])) > 0
         labels: {severity: warning}
         annotations:
           summary: A workload is tailored for facts that no longer hold.
-          description: Run 'csi-tailor doctor' to find it, then give its csi-tailor.io/replan annotation a new value.
+          description: Run 'csi-tailor status' to find it, then give its csi-tailor.io/replan annotation a new value.
       - alert: CSITailorFailingWrites
         expr: sum(increase(csi_tailor_requests_total{mode="enforce", outcome=~"denied|error"}[15m])) > 0
         labels: {severity: warning}

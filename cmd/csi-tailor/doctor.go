@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -83,23 +82,16 @@ func (o *doctorOptions) source(cmd *cobra.Command) (doctor.Source, error) {
 	return doctor.FromFiles(o.paths, cmd.InOrStdin())
 }
 
-func (o *doctorOptions) parseFocus(args []string) error {
+func (o *doctorOptions) parseFocus(args []string) (err error) {
 	if len(args) == 0 {
 		return nil
 	}
-	resource, name, _ := strings.Cut(args[0], "/")
-	kinds := map[string]string{"po": "Pod", "pod": "Pod", "pvc": "PersistentVolumeClaim", "persistentvolumeclaim": "PersistentVolumeClaim"}
-	kind := kinds[strings.TrimSuffix(strings.ToLower(resource), "s")]
-	switch {
-	case kind == "" || name == "" || strings.Contains(name, "/"):
-		return fmt.Errorf("%q is not pod/NAME or pvc/NAME; give a namespace with --namespace", args[0])
-	case o.save != "" || o.upgradeTo != "":
+	if o.save != "" || o.upgradeTo != "" {
 		return errors.New("--save and --upgrade-to are for the whole cluster, not for one object")
 	}
-	// A kubeconfig that cannot be read fails later, if it is needed at all.
-	namespace, _, _ := o.connection.ToRawKubeConfigLoader().Namespace()
-	o.Focus = doctor.Ref{Kind: kind, Namespace: cmp.Or(o.Namespace, namespace, "default"), Name: name}
-	return nil
+	o.Focus.Namespace = o.connection.namespace()
+	o.Focus.Kind, o.Focus.Name, err = parseObject(args[0], "pod", "pvc")
+	return err
 }
 
 func (o *doctorOptions) parseUpgradeTo(cmd *cobra.Command) (err error) {

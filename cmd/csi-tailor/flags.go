@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -77,6 +78,31 @@ func (c connection) client() (kubernetes.Interface, error) {
 	config.ContentType, config.QPS, config.Burst = runtime.ContentTypeProtobuf, 100, 200
 	config.WarningHandler = rest.NoWarnings{}
 	return kubernetes.NewForConfig(config)
+}
+
+// namespace is that of a single object. A kubeconfig that cannot be read fails later, if it is needed at all.
+func (c connection) namespace() string {
+	namespace, _, _ := c.ToRawKubeConfigLoader().Namespace()
+	return cmp.Or(*c.Namespace, namespace, "default")
+}
+
+// kinds has kubectl's names for each.
+var kinds = map[string][]string{
+	"Pod": {"pod", "pods", "po"}, "PersistentVolumeClaim": {"pvc", "pvcs", "persistentvolumeclaim", "persistentvolumeclaims"},
+	"DaemonSet": {"daemonset", "daemonsets", "ds"}, "Deployment": {"deployment", "deployments", "deploy"},
+	"StatefulSet": {"statefulset", "statefulsets", "sts"}, "StorageClass": {"storageclass", "storageclasses", "sc"},
+}
+
+// parseObject reads KIND/NAME, for some kinds by their first names.
+func parseObject(arg string, allowed ...string) (kind, name string, _ error) {
+	resource, name, _ := strings.Cut(arg, "/")
+	resource, _, _ = strings.Cut(strings.ToLower(resource), ".")
+	for kind, names := range kinds {
+		if slices.Contains(allowed, names[0]) && slices.Contains(names, resource) && name != "" && !strings.Contains(name, "/") {
+			return kind, name, nil
+		}
+	}
+	return "", "", fmt.Errorf("%q is not %s/NAME; give a namespace with --namespace", arg, strings.Join(allowed, "/NAME or "))
 }
 
 // words returns the flags that a printed command needs to reach the same

@@ -63,7 +63,7 @@ func newRootCommand(program string) *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
-	root.AddCommand(newDoctorCommand(), newRewriteCommand(), newProbeCommand(), newNodeCommand(), newServeCommand(),
-		newDistrosCommand(), newRulesCommand(), newVersionCommand())
+	root.AddCommand(newDoctorCommand(), newStatusCommand(), newRewriteCommand(), newProbeCommand(), newNodeCommand(), newServeCommand(),
+		newUninstallCheckCommand(), newDistrosCommand(), newRulesCommand(), newVersionCommand())
 	return root
 }

@@ -139,7 +139,7 @@ func (o *rewriteOptions) inventory(cmd *cobra.Command) (cluster.Inventory, error
 // loadAsWebhook reads the cluster with the installed webhook's values, so that the two agree.
 func (o *rewriteOptions) loadAsWebhook(cmd *cobra.Command, client kubernetes.Interface) (cluster.Inventory, error) {
 	installation, unread := cluster.FindInstallation(cmd.Context(), client)
-	inventory, err := cluster.Load(cmd.Context(), client, installation.Overrides(), cluster.Strictly)
+	inventory, err := cluster.Load(cmd.Context(), client, installation.Overrides())
 	if installation != nil {
 		unread, o.ExtraRules = installation.Unread, installation.ExtraRules()
 	}

@@ -42,6 +42,7 @@ func newServeCommand() *cobra.Command {
 	flags.StringVar(&o.HealthAddress, "health-probe-bind-address", ":8081", `Address of /healthz and /readyz, or "0" for none`)
 	flags.StringVar(&o.Mode, "mode", "enforce", "enforce, or audit to only log the patches for objects not yet tailored")
 	flags.StringSliceVar(&o.ExtraRules, "extra-rules", nil, "Rules that are off by default, to run on opted-in objects too")
+	flags.BoolVar(&o.Events, "events", true, "Record events on the objects that are tailored, refused or stale")
 	flags.DurationVar(&o.ShutdownDelay, "shutdown-delay", 0, "How long to go on serving after SIGTERM")
 	flags.StringVar(&o.CertDir, "tls-cert-dir", "", "Directory with tls.crt and tls.key, which are reloaded when they change")
 	flags.StringVar(&o.CASecret, "ca-secret", "", "NAMESPACE/NAME of the Secret to keep a self-managed CA in")

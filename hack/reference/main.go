@@ -1,10 +1,23 @@
-// Command reference prints docs/reference.md.
+// Command reference writes the generated pages and the chart's schema under a folder. It runs in the checkout.
 package main
 
 import (
-	"fmt"
+	"errors"
+	"log"
+	"os"
+	"path/filepath"
 
 	"github.com/csi-tailor/csi-tailor/internal/reference"
 )
 
-func main() { fmt.Print(reference.Markdown()) }
+func main() {
+	values, errValues := os.ReadFile("charts/csi-tailor/values.yaml")
+	files, err := reference.Files(values)
+	for name, content := range files {
+		name = filepath.Join(os.Args[1], name)
+		err = errors.Join(err, os.MkdirAll(filepath.Dir(name), 0o755), os.WriteFile(name, content, 0o644))
+	}
+	if err := errors.Join(errValues, err); err != nil {
+		log.Fatal(err)
+	}
+}

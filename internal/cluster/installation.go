@@ -3,15 +3,22 @@ package cluster
 import (
 	"cmp"
 	"context"
+	"crypto/x509"
+	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/util/cert"
+	"k8s.io/utils/ptr"
 
 	"github.com/csi-tailor/csi-tailor/rules"
 )
@@ -81,4 +88,51 @@ func (i *Installation) Overrides() Overrides {
 func (i *Installation) ExtraRules() []rules.Rule {
 	names := strings.Split(i.Flag("extra-rules"), ",")
 	return slices.DeleteFunc(rules.Known(), func(rule rules.Rule) bool { return !slices.Contains(names, string(rule)) })
+}
+
+// ClassMode returns the chart's storageClasses.mode, which only the match conditions hold. The installation may be nil.
+func (i *Installation) ClassMode() string {
+	if i == nil {
+		return ""
+	}
+	for _, webhook := range i.Configuration.Webhooks {
+		for _, condition := range webhook.MatchConditions {
+			if match := classMode.FindStringSubmatch(condition.Expression); match != nil {
+				return match[1]
+			}
+		}
+	}
+	return ""
+}
+
+var classMode = regexp.MustCompile(`\?\s+'(enforce|audit)'\s+:`)
+
+// Covers reports whether the webhook is asked about a namespace. With no installation, that is left to be seen.
+func (i *Installation) Covers(namespace string) bool {
+	if i == nil || i.Configuration.Webhooks[0].NamespaceSelector == nil {
+		return true
+	}
+	// Platforms add requirements on labels of their own.
+	return !slices.ContainsFunc(i.Configuration.Webhooks[0].NamespaceSelector.MatchExpressions, func(r metav1.LabelSelectorRequirement) bool {
+		named := slices.Contains(r.Values, namespace)
+		return r.Key == corev1.LabelMetadataName && (r.Operator == metav1.LabelSelectorOpIn && !named || r.Operator == metav1.LabelSelectorOpNotIn && named)
+	})
+}
+
+// IsTrusted reports whether every entry's caBundle has a certificate that has not expired.
+func (i *Installation) IsTrusted(now time.Time) bool {
+	return !slices.ContainsFunc(i.Configuration.Webhooks, func(webhook admissionv1.MutatingWebhook) bool {
+		certificates, _ := cert.ParseCertsPEM(webhook.ClientConfig.CABundle)
+		return !slices.ContainsFunc(certificates, func(c *x509.Certificate) bool { return now.Before(c.NotAfter) })
+	})
+}
+
+// ReadyEndpoints counts those of a slice.
+func ReadyEndpoints(slice *discoveryv1.EndpointSlice) (ready int) {
+	for _, endpoint := range slice.Endpoints {
+		if ptr.Deref(endpoint.Conditions.Ready, true) {
+			ready++
+		}
+	}
+	return ready
 }

@@ -73,6 +73,7 @@ var (
 	webhookDown      = define("webhook-down", Error, "", "The webhook has no ready pod")
 	webhookUntrusted = define("webhook-untrusted", Error, "", "The webhook's `caBundle` has no valid CA")
 	webhookMissing   = define("webhook-missing", Warning, "", "Objects are tailored, and the webhook is not installed")
+	outOfScope       = define("out-of-scope", Error, "", "A tailored workload is outside the chart's `webhook.namespaces`, so its next apply reverts it")
 	dependsOnWebhook = define("depends-on-webhook", Advice, "", "What would revert if the webhook were uninstalled")
 )
 

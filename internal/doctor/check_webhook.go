@@ -1,12 +1,6 @@
 package doctor
 
 import (
-	"crypto/x509"
-	"slices"
-
-	admissionv1 "k8s.io/api/admissionregistration/v1"
-	"k8s.io/client-go/util/cert"
-
 	"github.com/csi-tailor/csi-tailor/internal/tailor"
 	"github.com/csi-tailor/csi-tailor/rules"
 )
@@ -17,6 +11,10 @@ func checkWebhook(e *examination) (findings []Finding) {
 	for _, w := range filter(e.workloads, (*workload).HasRecord) {
 		tailored = append(tailored, w.ref.String())
 		patch := `{"spec":{"template":{"metadata":{"annotations":{"` + rules.RecordKey + `":null}}}}}`
+		if !e.installation.Covers(w.ref.Namespace) {
+			findings = append(findings, outOfScope.about(w.ref, "It is tailored, but the webhook is not asked about its namespace, so its next apply reverts it, or half of it.",
+				Step{Text: "Add " + w.ref.Namespace + " to the csi-tailor chart's webhook.namespaces, or put the fix into the workload's own values."}))
+		}
 		forget = append(forget, Step{"Once its manifest has the fix, drop the record, which restarts its pods:", e.kubectlOn("patch", w.ref, "-p", patch)})
 	}
 	for _, class := range e.classes {
@@ -30,7 +28,7 @@ func checkWebhook(e *examination) (findings []Finding) {
 	dependent := webhookMissing.about(ref, "The webhook is not installed, so "+consequence, append([]Step{{Text: "Install it again. Or:"}, adopt}, forget...)...)
 	if e.installation != nil {
 		ref.Name = e.installation.Configuration.Name
-		findings = e.webhookHealth(ref)
+		findings = append(findings, e.webhookHealth(ref)...)
 		dependent = dependsOnWebhook.about(ref, "If csi-tailor is uninstalled, "+consequence, Step{Text: "Nothing, while it stays. Before you uninstall it:"}, adopt)
 	}
 	if dependent.Affected = tailored; len(tailored) > 0 && e.saw("mutatingwebhookconfigurations") {
@@ -47,14 +45,9 @@ func (e *examination) webhookHealth(ref Ref) (findings []Finding) {
 			findings = append(findings, webhookDown.about(ref, "No pod of the webhook is ready, so writes to enforced and tailored objects fail.", look...))
 		}
 	}
-	if slices.ContainsFunc(e.installation.Configuration.Webhooks, e.untrusted) {
+	if !e.installation.IsTrusted(e.now) {
 		findings = append(findings, webhookUntrusted.about(ref, "Its caBundle holds no certificate that is valid now, so the API server cannot call it.",
 			append(look, Step{Text: "With certificates of your own, renew them and set certificates.secret.caBundle."})...))
 	}
 	return findings
-}
-
-func (e *examination) untrusted(webhook admissionv1.MutatingWebhook) bool {
-	certificates, _ := cert.ParseCertsPEM(webhook.ClientConfig.CABundle)
-	return !slices.ContainsFunc(certificates, func(c *x509.Certificate) bool { return e.now.Before(c.NotAfter) })
 }

@@ -13,7 +13,6 @@ import (
 	discoveryv1 "k8s.io/api/discovery/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/fields"
-	"k8s.io/utils/ptr"
 
 	"github.com/csi-tailor/csi-tailor/internal/cluster"
 	"github.com/csi-tailor/csi-tailor/internal/terminal"
@@ -76,7 +75,7 @@ func list[O object](ctx context.Context, g *gatherer, q query, visit func(O) (ne
 
 func newGatherer(source Source, options Options) *gatherer {
 	g := &gatherer{Options: options, source: source, claimNamed: map[Ref]*claim{}, workloadNamed: map[Ref]*workload{}, hasPod: map[Ref]bool{}, snapshot: &snapshot{
-		now: source.now(), nodes: map[string]*cluster.Node{}, namespaces: map[string]map[string]string{}, volumes: map[string]*volume{},
+		now: source.now(), hasClock: source.hasClock(), nodes: map[string]*cluster.Node{}, namespaces: map[string]map[string]string{}, volumes: map[string]*volume{},
 		notReady: map[string]bool{}, osImages: map[string]string{}, failedCreate: map[Ref]string{}, notChecked: []Gap{},
 	}}
 	if files, isFiles := source.(*fileSource); isFiles {
@@ -144,11 +143,7 @@ func (g *gatherer) readInstallation(ctx context.Context) {
 		g.notChecked = append(g.notChecked, Gap{webhookDeployment, "its distro and kubeletRoot values; pass them as flags", "it cannot be read"})
 	}
 	list(ctx, g, query{resource: "endpointslices", namespace: service.Namespace, labels: discoveryv1.LabelServiceName + "=" + service.Name}, func(slice *discoveryv1.EndpointSlice) bool {
-		for _, endpoint := range slice.Endpoints {
-			if ptr.Deref(endpoint.Conditions.Ready, true) {
-				g.readyCopies++
-			}
-		}
+		g.readyCopies += cluster.ReadyEndpoints(slice)
 		return true
 	})
 }

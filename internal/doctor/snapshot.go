@@ -17,7 +17,9 @@ import (
 
 // snapshot is the little that the checks need of a cluster, however large it is.
 type snapshot struct {
-	now       time.Time
+	now time.Time
+	// hasClock is false where it may be much later than now.
+	hasClock  bool
 	inventory cluster.Inventory
 	facts     *rules.Facts
 	nodes     map[string]*cluster.Node

@@ -22,6 +22,8 @@ type Source interface {
 	version(context.Context) (*version.Version, error)
 	// now is the moment that the objects show.
 	now() time.Time
+	// hasClock is false where now is only the last change to an object, which may be long before it was saved.
+	hasClock() bool
 	// isComplete is false where an object may be absent only because nobody saved it.
 	isComplete() bool
 }
@@ -72,6 +74,8 @@ func FromCluster(client kubernetes.Interface) Source {
 }
 
 func (clusterSource) isComplete() bool { return true }
+
+func (clusterSource) hasClock() bool { return true }
 
 func (c clusterSource) now() time.Time { return c.started }
 

@@ -132,6 +132,8 @@ func timesIn(o object) []time.Time {
 
 func (s *fileSource) isComplete() bool { return s.saved != nil }
 
+func (s *fileSource) hasClock() bool { return s.saved != nil || len(s.objects["events"]) > 0 }
+
 func (s *fileSource) now() time.Time {
 	if s.saved != nil {
 		return s.saved.at

@@ -83,6 +83,9 @@ func (e *examination) optIn(w *workload, needed ...rules.Rule) (steps []Step) {
 	case e.installation.Flag("mode") == string(tailor.Audit) && !w.HasRecord():
 		steps = append(steps, Step{Text: "Upgrade the csi-tailor release with mode=enforce: it only audits now."})
 	}
+	if !e.installation.Covers(w.ref.Namespace) {
+		steps = append(steps, Step{Text: "The webhook is not asked about " + w.ref.Namespace + ". Add it to the chart's webhook.namespaces; csi-tailor's own namespace cannot be."})
+	}
 	if given := e.Overrides; given != (cluster.Overrides{}) && given != e.installation.Overrides() {
 		steps = append(steps, Step{Text: fmt.Sprintf("The webhook does not know your flags. Give its release the values distro=%q and kubeletRoot=%q.", given.Distro, given.KubeletRoot)})
 	}

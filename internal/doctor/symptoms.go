@@ -19,7 +19,7 @@ func (e *examination) isStuck(w *waiter, hasError bool) bool {
 	if hasError || slices.ContainsFunc(w.events, func(ev event) bool { return ev.warning }) {
 		limit /= 2
 	}
-	return w.waits() && e.now.Sub(w.since) >= limit
+	return w.waits() && (e.now.Sub(w.since) >= limit || hasError && !e.hasClock)
 }
 
 // lastEvent returns the latest event with one of some reasons.

@@ -1,4 +1,4 @@
-// Package reference prints the tables of distros and rules, for the terminal and for the docs.
+// Package reference prints the tables of distros, rules, findings and chart values, for the terminal and for the docs.
 package reference
 
 import (
@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/csi-tailor/csi-tailor/internal/cluster"
+	"github.com/csi-tailor/csi-tailor/internal/doctor"
 	"github.com/csi-tailor/csi-tailor/internal/terminal"
 	"github.com/csi-tailor/csi-tailor/rules"
 )
@@ -42,8 +43,20 @@ func Rules() string {
 	return strings.Join(sections, "\n")
 }
 
-// Markdown returns docs/reference.md.
-func Markdown() string {
+// Files returns the generated pages and the chart's schema, by their paths in the checkout.
+func Files(values []byte) (map[string][]byte, error) {
+	schema, readme, err := Chart(values)
+	return map[string][]byte{
+		"docs/reference.md": []byte(tables()), "docs/findings.md": []byte(findingsIntroduction + doctor.Catalogue()),
+		"charts/csi-tailor/values.schema.json": schema, "charts/csi-tailor/README.md": []byte(readme),
+	}, err
+}
+
+const findingsIntroduction = "# Findings\n\n" +
+	"These are the ids that [`csi-tailor doctor`](doctor.md) prints. A warning becomes an error once a claim or pod is stuck on it.\n" +
+	"`make generate` writes this page from `internal/doctor/catalogue.go`.\n\n"
+
+func tables() string {
 	page := "# Distros, drivers and provisioners\n\n" +
 		"`make generate` writes this page from the tables that `csi-tailor distros` and `csi-tailor rules` print.\n" +
 		"Every row comes from reading source code, manuals and reports; none was tried on the distro or driver itself.\n\n" +

@@ -10,8 +10,19 @@ import (
 	"github.com/csi-tailor/csi-tailor/internal/reference"
 )
 
-func TestDocsAreCurrent(t *testing.T) {
-	page, err := os.ReadFile(fixture.Path("docs", "reference.md"))
+func TestGeneratedFilesAreCurrent(t *testing.T) {
+	values, err := os.ReadFile(fixture.Path("charts", "csi-tailor", "values.yaml"))
 	require.NoError(t, err)
-	require.Equal(t, reference.Markdown(), string(page), "run: make generate")
+	files, err := reference.Files(values)
+	require.NoError(t, err)
+	for name, want := range files {
+		stored, err := os.ReadFile(fixture.Path(name))
+		require.NoError(t, err)
+		require.Equal(t, string(want), string(stored), "run: make generate")
+	}
+}
+
+func TestEveryValueNeedsADescription(t *testing.T) {
+	_, _, err := reference.Chart([]byte("webhook:\n  port: 1\n"))
+	require.EqualError(t, err, "webhook.port has no comment to describe it")
 }

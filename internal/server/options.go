@@ -25,6 +25,7 @@ type Options struct {
 	MetricsAddress string
 	HealthAddress  string
 	Mode           string
+	Events         bool
 	ExtraRules     []string
 	Overrides      cluster.Overrides
 	ShutdownDelay  time.Duration

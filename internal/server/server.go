@@ -10,10 +10,16 @@ import (
 	"time"
 
 	"github.com/go-logr/logr"
+	"github.com/prometheus/client_golang/prometheus"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/kubernetes/scheme"
+	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/client-go/tools/record"
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
@@ -49,7 +55,15 @@ func Run(ctx context.Context, options Options, log logr.Logger) error {
 		Host: options.BindAddress, Port: options.Port,
 		TLSOpts: []func(*tls.Config){func(c *tls.Config) { c.GetCertificate = certificates.GetCertificate }},
 	})
-	for path, handler := range webhook.Handlers(webhook.Options{Facts: facts.Facts, AuditOnly: options.Mode == string(tailor.Audit), ExtraRules: options.extraRules()}) {
+	admission := webhook.Options{Facts: facts.Facts, AuditOnly: options.Mode == string(tailor.Audit), ExtraRules: options.extraRules()}
+	if options.Events {
+		// It sends from a queue of its own, and drops what does not fit.
+		events := record.NewBroadcaster(record.WithCorrelatorOptions(record.CorrelatorOptions{LRUCacheSize: 512}))
+		defer events.Shutdown()
+		events.StartRecordingToSink(&typedcorev1.EventSinkImpl{Interface: client.CoreV1().Events(metav1.NamespaceAll)})
+		admission.Events = events.NewRecorder(scheme.Scheme, corev1.EventSource{Component: "csi-tailor"})
+	}
+	for path, handler := range webhook.Handlers(admission) {
 		server.Register(path, closeWhenDone(ctx, handler))
 	}
 	mgr, err := manager.New(config, manager.Options{
@@ -62,14 +76,19 @@ func Run(ctx context.Context, options Options, log logr.Logger) error {
 	}
 	// The manager runs its webhook server only once it has been asked for it.
 	server = mgr.GetWebhookServer()
-	ready := func(request *http.Request) error {
+	canAnswer := func() error {
 		if ctx.Err() != nil {
 			return errors.New("shutting down")
 		}
 		if facts.Facts() == nil {
 			return errors.New("the cluster's facts have not loaded")
 		}
-		if _, err := certificates.GetCertificate(nil); err != nil {
+		_, err := certificates.GetCertificate(nil)
+		return err
+	}
+	metrics.Registry.MustRegister(readyMetric(canAnswer))
+	ready := func(request *http.Request) error {
+		if err := canAnswer(); err != nil {
 			return err
 		}
 		return server.StartedChecker()(request)
@@ -85,6 +104,15 @@ func Run(ctx context.Context, options Options, log logr.Logger) error {
 	defer stop()
 	context.AfterFunc(ctx, func() { time.AfterFunc(options.ShutdownDelay, stop) })
 	return mgr.Start(running)
+}
+
+func readyMetric(canAnswer func() error) prometheus.Collector {
+	return prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "csi_tailor_ready", Help: "1 while this replica can answer the API server."}, func() float64 {
+		if canAnswer() != nil {
+			return 0
+		}
+		return 1
+	})
 }
 
 // closeWhenDone has the API server take its next request to another replica.

@@ -74,3 +74,14 @@ func setRecord(meta *metav1.ObjectMeta, text string) {
 		meta.Annotations = nil
 	}
 }
+
+// Written returns a stored object as its author wrote it.
+func (o *Object) Written() *Object {
+	d := &decider{Request: Request{Object: o}, decision: Decision{Object: o}}
+	if d.incoming, _ = o.record(); d.incoming != nil && o.Class != nil {
+		d.storeClass(d.reverseExport(d.incoming.Class), nil, Restored)
+	} else if d.incoming != nil {
+		d.storeUntailored(d.recoverWritten())
+	}
+	return d.decision.Object
+}

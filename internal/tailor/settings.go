@@ -22,14 +22,22 @@ const (
 
 // Mode returns the object's own mode, which overrides its namespace's.
 func (o *Object) Mode() (mode Mode, set bool) {
-	value, set := o.Meta.Annotations[rules.ModeKey]
-	if !set {
-		value, set = o.Meta.Labels[rules.ModeKey]
+	mode, source := o.ModeAndSource()
+	return mode, source != ""
+}
+
+// ModeAndSource also says where the mode is set, or "".
+func (o *Object) ModeAndSource() (Mode, string) {
+	if value, set := o.Meta.Annotations[rules.ModeKey]; set {
+		return Mode(value), "annotation"
 	}
-	if !set && o.Template != nil {
-		value, set = o.Template.Annotations[rules.ModeKey]
+	if value, set := o.Meta.Labels[rules.ModeKey]; set {
+		return Mode(value), "label"
 	}
-	return Mode(value), set
+	if value, set := o.Setting(rules.ModeKey); set {
+		return Mode(value), "pod annotation"
+	}
+	return "", ""
 }
 
 // Setting returns an annotation of the object, or else of its pod template.

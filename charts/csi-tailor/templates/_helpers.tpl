@@ -31,6 +31,26 @@ subjects:
     namespace: {{ .Release.Namespace | quote }}
 {{- end -}}
 
+{{/* What every container of ours has. */}}
+{{- define "csi-tailor.container" -}}
+{{- with .Values.image -}}
+image: {{ ternary (printf "%s:%s" .repository (.tag | default $.Chart.AppVersion)) (printf "%s@%s" .repository .digest) (empty .digest) | quote }}
+imagePullPolicy: {{ .pullPolicy }}
+{{- end }}
+resources:
+  {{- toYaml .Values.resources | nindent 2 }}
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities: {drop: [ALL]}
+terminationMessagePolicy: FallbackToLogsOnError
+{{- end -}}
+
+{{/* Not empty if events are on. Later values are read with dig, since an upgrade with --reuse-values lacks their defaults. */}}
+{{- define "csi-tailor.events" -}}
+{{- if dig "events" "enabled" true .Values.AsMap }}on{{ end -}}
+{{- end -}}
+
 {{/* Seconds in a duration such as 1h30m. */}}
 {{- define "csi-tailor.seconds" -}}
 {{- $total := 0 -}}

@@ -54,10 +54,7 @@ spec:
       {{- end }}
       containers:
         - name: csi-tailor
-          {{- with .Values.image }}
-          image: {{ ternary (printf "%s:%s" .repository (.tag | default $.Chart.AppVersion)) (printf "%s@%s" .repository .digest) (empty .digest) | quote }}
-          imagePullPolicy: {{ .pullPolicy }}
-          {{- end }}
+          {{- include "csi-tailor.container" . | nindent 10 }}
           args:
             - serve
             - --mode={{ .Values.mode }}
@@ -70,6 +67,9 @@ spec:
             {{- end }}
             {{- with .Values.kubeletRoot }}
             - --kubelet-root={{ . }}
+            {{- end }}
+            {{- if not (include "csi-tailor.events" .) }}
+            - --events=false
             {{- end }}
             {{- with .Values.extraRules }}
             - --extra-rules={{ join "," . }}
@@ -101,13 +101,6 @@ spec:
           livenessProbe:
             httpGet: {path: /healthz, port: health}
             timeoutSeconds: 5
-          resources:
-            {{- toYaml .Values.resources | nindent 12 }}
-          securityContext:
-            allowPrivilegeEscalation: false
-            readOnlyRootFilesystem: true
-            capabilities: {drop: [ALL]}
-          terminationMessagePolicy: FallbackToLogsOnError
       {{- if not $selfManaged }}
           volumeMounts:
             - {name: tls, mountPath: /tls, readOnly: true}

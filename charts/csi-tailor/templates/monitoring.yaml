@@ -33,3 +33,16 @@ spec:
   {{- end }}
   {{- $alerts | trim | nindent 2 }}
 {{- end }}
+{{- if dig "grafanaDashboard" "enabled" false .Values.AsMap }}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  {{- include "csi-tailor.metadata" . | nindent 2 }}
+    {{- with dig "grafanaDashboard" "labels" (dict "grafana_dashboard" "1") .Values.AsMap }}
+    {{- toYaml . | nindent 4 }}
+    {{- end }}
+data:
+  csi-tailor.json: |
+    {{- .Files.Get "dashboard.json" | trim | nindent 4 }}
+{{- end }}

@@ -18,6 +18,11 @@ rules:
   - apiGroups: [storage.k8s.io]
     resources: [csinodes, csidrivers]
     verbs: [list, watch]
+  {{- if include "csi-tailor.events" . }}
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create, patch]
+  {{- end }}
   {{- if $selfManaged }}
   - apiGroups: [admissionregistration.k8s.io]
     resources: [mutatingwebhookconfigurations]

@@ -3,6 +3,9 @@
 {{- if eq .Release.Namespace "kube-system" -}}
 {{- $mistakes = append $mistakes "namespace: csi-tailor never tailors its own namespace, and many drivers live in kube-system; use --namespace csi-tailor --create-namespace" -}}
 {{- end -}}
+{{- if has .Release.Namespace (.Values.webhook.namespaces | default list) -}}
+{{- $mistakes = append $mistakes "webhook.namespaces: csi-tailor never tailors its own namespace, so leave that out" -}}
+{{- end -}}
 {{- $ports := list (int .Values.ports.webhook) (int .Values.ports.metrics) (int .Values.ports.health) -}}
 {{- if lt (len (uniq $ports)) 3 -}}
 {{- $mistakes = append $mistakes "ports: webhook, metrics and health must differ" -}}

@@ -35,7 +35,7 @@ webhooks:
   - name: {{ .name }}.csi-tailor.io
     failurePolicy: {{ .policy }}
     admissionReviewVersions: [v1]
-    sideEffects: None
+    sideEffects: NoneOnDryRun
     reinvocationPolicy: IfNeeded
     timeoutSeconds: {{ $.Values.webhook.timeoutSeconds }}
     clientConfig:
@@ -63,6 +63,9 @@ webhooks:
     namespaceSelector:
       matchExpressions:
         - {key: kubernetes.io/metadata.name, operator: NotIn, values: [{{ $.Release.Namespace | quote }}]}
+        {{- with $.Values.webhook.namespaces }}
+        - {key: kubernetes.io/metadata.name, operator: In, values: {{ toJson . }}}
+        {{- end }}
         {{- range .selector }}
         - {{ toJson . }}
         {{- end }}

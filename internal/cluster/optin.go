@@ -22,3 +22,10 @@ func CoveredByNamespace(pod *corev1.PodSpec) bool {
 	}
 	return false
 }
+
+var inTreeProvisioner = regexp.MustCompile(`(?i)^(kubernetes[.]io/|ceph[.]com/cephfs$)`)
+
+// CoveredByClassMode reports whether the chart's storageClasses.mode opts a class in. It is the twin of the chart's mode condition.
+func CoveredByClassMode(provisioner string) bool {
+	return inTreeProvisioner.MatchString(provisioner) && provisioner != "kubernetes.io/no-provisioner" && provisioner != "kubernetes.io/host-path"
+}
