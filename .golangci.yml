@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [release, kubelet]
+  build-tags: [release, kubelet, promtool, flux]
 linters:
   default: standard
   enable: [bodyclose, copyloopvar, errorlint, gocritic, misspell, nilerr, noctx, nolintlint, revive, testifylint, unconvert, unparam, usestdlibvars]

@@ -48,7 +48,19 @@ case ${1:-} in
   kubernetes) kubernetes 1.34 ;; # with the kubelet and the controllers
   helm3) fetch helm-3.19.0 kubernetes-helm=3.19.0 helm.sh/helm/v3/cmd/helm@v3.19.0 ;;
   helm4) fetch helm-4.2.0 kubernetes-helm=4.2.0 helm.sh/helm/v4/cmd/helm@v4.2.0 ;;
-  promtool) fetch prometheus-2.34.0 prometheus=2.34.0 ;;
+  promtool) # conda-forge's Prometheus lacks it.
+    if ! command -v promtool >/dev/null && [ ! -x "$cache/promtool/usr/bin/promtool" ]; then
+      command -v apt-get >/dev/null || { echo "error: put Prometheus' promtool on the PATH" >&2; exit 2; }
+      mkdir -p "$cache/promtool"
+      (
+        cd "$cache/promtool"
+        apt-get update -qq || true # Only root may.
+        # Debian 13 gave it a package of its own.
+        apt-get download -qq -o APT::Sandbox::User=root promtool 2>/dev/null || apt-get download -qq -o APT::Sandbox::User=root prometheus
+        dpkg --extract ./*.deb .
+      ) >&2
+    fi
+    dirname "$(command -v promtool || echo "$cache/promtool/usr/bin/promtool")" ;;
   golangci-lint) fetch golangci-lint-2.12.2 golangci-lint=2.12.2 github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2 ;;
   *) echo "usage: $0 control-plane|kubernetes|helm3|helm4|promtool|golangci-lint" >&2; exit 2 ;;
 esac

@@ -35,8 +35,13 @@ func (e *editor) planRoleSelector() {
 	if !required {
 		return
 	}
+	wasLegacy := namesLegacyRole(e.pod)
 	if r := e.rewriteRoles(); r != nil {
 		e.refuse(r)
+	}
+	if wasLegacy && !namesLegacyRole(e.pod) && len(Registrations(e.pod)) > 0 {
+		e.warn(field, Advice, "this node plugin now runs on the control plane. So does any twin that only excludes "+legacyRoleKey+"="+legacyControlPlane+
+			", and the two would share a socket: make that one exclude "+controlPlane.keys[0])
 	}
 	e.warnOfPlacement(NoNode, field)
 }

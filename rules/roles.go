@@ -86,6 +86,14 @@ func requiresLegacyRole(e corev1.NodeSelectorRequirement) bool {
 	return e.Key == legacyRoleKey && e.Operator == corev1.NodeSelectorOpIn && slices.Equal(e.Values, []string{legacyControlPlane})
 }
 
+func namesLegacyRole(pod *corev1.PodSpec) bool {
+	return pod.NodeSelector[legacyRoleKey] == legacyControlPlane || slices.ContainsFunc(requiredTerms(pod), func(term corev1.NodeSelectorTerm) bool {
+		return slices.ContainsFunc(term.MatchExpressions, func(e corev1.NodeSelectorRequirement) bool {
+			return e.Key == legacyRoleKey && e.Operator == corev1.NodeSelectorOpIn && slices.Contains(e.Values, legacyControlPlane)
+		})
+	})
+}
+
 // requiredRoleField returns the field, if any, by which a pod asks for a role.
 func requiredRoleField(pod *corev1.PodSpec) (Field, bool) {
 	for key, value := range pod.NodeSelector {
@@ -94,9 +102,12 @@ func requiredRoleField(pod *corev1.PodSpec) (Field, bool) {
 		}
 	}
 	for _, term := range requiredTerms(pod) {
-		if slices.ContainsFunc(term.MatchExpressions, requiresRole) || slices.ContainsFunc(term.MatchExpressions, requiresLegacyRole) {
+		if slices.ContainsFunc(term.MatchExpressions, requiresRole) {
 			return Field{Kind: NodeAffinity}, true
 		}
+	}
+	if namesLegacyRole(pod) {
+		return Field{Kind: NodeAffinity}, true
 	}
 	return Field{}, false
 }

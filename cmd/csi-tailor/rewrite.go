@@ -106,7 +106,7 @@ func (o *rewriteOptions) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	o.Facts, o.ConnectionFlags = inventory.Facts(), o.connection.words()
+	o.Facts, o.Namespace, o.ConnectionFlags = inventory.Facts(), *o.connection.Namespace, o.connection.words()
 	result, err := rewrite.Run(files, o.Options)
 	if err != nil {
 		return err

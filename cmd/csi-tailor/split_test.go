@@ -102,3 +102,23 @@ func TestSplitRunsOnePluginOnEachNodeWithItsRoot(t *testing.T) {
 	}
 	assert.Positive(t, labelled)
 }
+
+func TestSplitTrustsNoLabelThatCouldMislead(t *testing.T) {
+	const k0s, microK8s = "v1.34.3+k0s", "microk8s.io/cluster=true"
+	for name, c := range map[string]struct {
+		nodes []*corev1.Node
+		by    string
+	}{
+		"the distro's own": {[]*corev1.Node{fixture.Node("a", microK8s), fixture.Node("b")}, "microk8s.io/cluster"},
+		"a passing mark":   {[]*corev1.Node{fixture.Node("a", k0s, "reboot=pending"), fixture.Node("b")}, rules.RootNameKey},
+		"an address":       {[]*corev1.Node{fixture.Node("a", k0s, "example.test/ip=1"), fixture.Node("b", "example.test/ip=2")}, rules.RootNameKey},
+		"a driver's":       {[]*corev1.Node{fixture.Node("a", k0s, "topology.example.test/rack=1"), fixture.Node("b", "topology.example.test/rack=2")}, rules.RootNameKey},
+		"a tainted node in the pool": {
+			[]*corev1.Node{fixture.Node("a", k0s, "pool=a"), fixture.Node("b", "pool=b"), fixture.Node("c", microK8s, "pool=b", "!starting=:NoSchedule")}, rules.RootNameKey,
+		},
+	} {
+		got := split(t, example(t), c.nodes, "-n", "storage")
+		assert.Contains(t, got.stderr, "split by the node label "+c.by+":", name)
+		assert.Contains(t, got.stderr, "--cascade=foreground -n storage\n", name)
+	}
+}

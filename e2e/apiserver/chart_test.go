@@ -19,7 +19,7 @@ import (
 func render(t *testing.T, helm cli.Command, args ...string) cli.Result {
 	return helm.Run(t.Context(), slices.Concat([]string{
 		"template", apiserver.Name, fixture.Path("charts", "csi-tailor"), "-n", apiserver.Name,
-		"--kube-version", "1.29.0", "--set", "image.repository=localhost/csi-tailor",
+		"--skip-tests", "--kube-version", "1.29.0", "--set", "image.repository=localhost/csi-tailor",
 	}, args)...)
 }
 
@@ -80,11 +80,11 @@ func TestEveryValueReachesTheCluster(t *testing.T) {
 
 	// The Prometheus Operator's CRDs are not at hand, so these are only rendered.
 	monitoring := render(t, cluster.Helm3, "-s", "templates/monitoring.yaml", "--set",
-		"serviceMonitor.enabled=true,prometheusRule.enabled=true,serviceMonitor.labels.release=a,prometheusRule.labels.release=a")
+		"serviceMonitor.enabled=true,prometheusRule.enabled=true,serviceMonitor.labels.release=a,prometheusRule.labels.release=a,grafanaDashboard.enabled=true,grafanaDashboard.labels.release=a")
 	documents := fixture.Parse(t, []byte(monitoring.Stdout))
-	require.Len(t, documents, 2)
+	require.Len(t, documents, 3)
 	for _, document := range documents {
 		assert.Equal(t, "a", document.Labels["release"])
 	}
-	assert.Contains(t, string(documents[0].JSON)+string(documents[1].JSON), `"spec":{"groups":[{"name":"csi-tailor","rules":[{"alert":"CSITailorRefused"`)
+	assert.Contains(t, string(slices.Concat(documents[0].JSON, documents[1].JSON, documents[2].JSON)), `"spec":{"groups":[{"name":"csi-tailor","rules":[{"alert":"CSITailorDown"`)
 }

@@ -164,7 +164,9 @@ func TestMetricsFeedTheAlerts(t *testing.T) {
 	assert.EqualValues(t, 1, page.Sum("csi_tailor_request_duration_seconds_count", `mode="audit"`))
 	alerts, err := os.ReadFile(fixture.Path("charts", "csi-tailor", "alerts.yaml"))
 	require.NoError(t, err)
-	for _, name := range regexp.MustCompile(`csi_tailor_\w+`).FindAllString(string(alerts), -1) {
+	dashboard, err := os.ReadFile(fixture.Path("charts", "csi-tailor", "dashboard.json"))
+	require.NoError(t, err)
+	for _, name := range regexp.MustCompile(`csi_tailor_\w+`).FindAllString(string(alerts)+string(dashboard), -1) {
 		assert.Positive(t, page.Sum(name), name)
 	}
 }

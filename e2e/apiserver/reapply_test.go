@@ -92,7 +92,7 @@ func TestRoleAloneIsDropped(t *testing.T) {
 			ds.Spec.Template.Spec.NodeSelector = map[string]string{"a": "b", fixture.Role + "etcd": ""}
 		}))
 		dropped := driverWith(func(ds *appsv1.DaemonSet) { ds.Spec.Template.Spec.NodeSelector = map[string]string{"a": "b"} })
-		if r.tool == serverSide || r.tool == helm3 || r.tool == helm4 {
+		if r.tool == serverSide || r.tool == helm3 || r.tool == helm4 || r.tool == flux {
 			// The request equals the stored object, so the record stands until the documented way out.
 			r.applyToNoEffect(t, dropped)
 			r.kubectl(t, "patch", "daemonset/driver", "--type=json", "-p", `[{"op":"remove","path":"/spec/template/spec/affinity"}]`)

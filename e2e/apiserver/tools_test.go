@@ -1,6 +1,7 @@
 package apiserver_test
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -22,6 +23,8 @@ const (
 	helm3      = "Helm 3"
 	helm4      = "Helm 4"
 	operator   = "an operator"
+	// flux is among the tools only under make test-flux.
+	flux = "Flux"
 )
 
 var tools = []string{clientSide, serverSide, replace, helm3, helm4, operator}
@@ -74,6 +77,8 @@ func (r *release) send(t *testing.T, manifest []byte) cli.Result {
 		chart := filepath.Join(cluster.Dir, "chart-"+r.ns)
 		require.NoError(t, cli.WriteChart(chart, manifest))
 		return r.helm().Run(t.Context(), "upgrade", "--install", "driver", chart, "-n", r.ns, "--disable-openapi-validation")
+	case r.tool == flux:
+		return cli.Command{Path: os.Getenv("FLUX"), Env: cluster.Tailor.Env}.With(manifest).Run(t.Context(), r.ns)
 	case r.tool == operator && !first && strings.Contains(string(manifest), "DaemonSet"):
 		return r.reconcile(t, fixture.Decode[*appsv1.DaemonSet](manifest))
 	case r.tool == operator || r.tool == replace:

@@ -21,13 +21,11 @@ import (
 	"github.com/csi-tailor/csi-tailor/internal/tailor"
 )
 
-const releasedCommit = "c5009e27b374d3002b845c813ab5976c2dd9d33a"
-
 // asReleased runs a function during which new replicas are the released binary.
 func asReleased(t *testing.T, run func()) {
 	dir := filepath.Join(cluster.Dir, "released")
-	const build = `test -e "$1/csi-tailor" || { mkdir -p "$1" && git archive "$2" | tar -C "$1" -x && go -C "$1" build ./cmd/csi-tailor; }`
-	built := cli.Command{Path: "sh", Dir: fixture.Path(), Env: []string{"CGO_ENABLED=0"}}.Run(t.Context(), "-c", build, "sh", dir, releasedCommit)
+	const build = `test -e "$1/csi-tailor" || { mkdir -p "$1" && git archive "$(cat e2e/released-commit)" | tar -C "$1" -x && go -C "$1" build ./cmd/csi-tailor; }`
+	built := cli.Command{Path: "sh", Dir: fixture.Path(), Env: []string{"CGO_ENABLED=0"}}.Run(t.Context(), "-c", build, "sh", dir)
 	require.NoError(t, built.Err, "the upgrade tests need the repository's history")
 	today := cluster.Tailor.Path
 	defer func() { cluster.Tailor.Path = today }()

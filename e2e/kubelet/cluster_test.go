@@ -99,8 +99,8 @@ func start(ctx context.Context) error {
 }
 
 // install follows docs/install.md.
-func install(ctx context.Context) error {
-	if err := cluster.Install(ctx, cluster.Helm4, "--wait").Err; err != nil {
+func install(ctx context.Context, args ...string) error {
+	if err := cluster.Install(ctx, cluster.Helm4, append(args, "--wait")...).Err; err != nil {
 		return err
 	}
 	return apiserver.Eventually(ctx, func() error { return cluster.Probe(ctx) })

@@ -5,8 +5,11 @@ package kubelet_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
+	"strconv"
 	"testing"
 	"time"
 
@@ -32,8 +35,29 @@ func (s *story) onWebhook(args ...string) {
 	s.kubectl(append(args, "-n", apiserver.Name)...)
 }
 
-func TestUpgradesDisturbNothing(t *testing.T) {
+// withoutWebhook takes csi-tailor away until the test ends.
+func (s *story) withoutWebhook() {
+	remove := func() {
+		ctx := context.WithoutCancel(s.Context())
+		require.NoError(s, cluster.Helm4.Run(ctx, "uninstall", apiserver.Name, "-n", apiserver.Name, "--wait", "--no-hooks", "--ignore-not-found").Err)
+		s.onWebhook("delete", "secret", "csi-tailor-ca", "--ignore-not-found")
+	}
+	remove()
+	s.Cleanup(func() {
+		remove()
+		require.NoError(s, install(context.WithoutCancel(s.Context())))
+	})
+}
+
+func TestUpgradeFromTheReleaseDisturbsNothing(t *testing.T) {
 	s := newStory(t, "upgraded.example.test")
+	s.withoutWebhook()
+	released := filepath.Join(home, "released")
+	for _, n := range nodes {
+		require.NoError(t, n.run(t.Context(), "ctr", "--namespace=k8s.io", "images", "import", released+"/dist/csi-tailor-image-"+runtime.GOARCH+".tar").Err)
+	}
+	require.NoError(t, cluster.Helm4.Run(t.Context(), "install", apiserver.Name, released+"/charts/csi-tailor", "-n", apiserver.Name, "--wait", "--set", "image.repository=localhost/csi-tailor").Err)
+	s.eventually(func() error { return cluster.Probe(t.Context()) })
 	ds := enforced(nodePlugin(s.driver, microK8s))
 	s.helmUpgrade(cluster.Helm3, ds)
 	s.consume("writer", microK8s, writeGreeting+"; while echo more >>/data/log; do sleep 0.2; done; rm /data/greeting")
@@ -42,9 +66,9 @@ func TestUpgradesDisturbNothing(t *testing.T) {
 
 	stop := s.repeat(func(ctx context.Context) error {
 		time.Sleep(20 * time.Millisecond)
-		return cluster.Probe(ctx)
+		return errors.Join(cluster.Probe(ctx), s.try("annotate", "--overwrite", "daemonset/driver", "written="+time.Now().String()).Err)
 	})
-	s.onWebhook("rollout", "restart", "deployment/csi-tailor")
+	require.NoError(t, cluster.Helm4.Run(t.Context(), "upgrade", apiserver.Name, fixture.Path("charts", "csi-tailor"), "-n", apiserver.Name, "--reuse-values").Err)
 	s.helmUpgrade(cluster.Helm3, ds)
 	s.onWebhook("rollout", "status", "deployment/csi-tailor", "--timeout=120s")
 	s.eventually(func() error {
@@ -56,6 +80,8 @@ func TestUpgradesDisturbNothing(t *testing.T) {
 	s.helmUpgrade(cluster.Helm3, ds)
 	require.NoError(t, stop())
 	assert.Equal(t, pods, s.driverPods())
+	assert.Regexp(t, `(?s)answers the API server.*version 0\.[2-9].*daemonset/driver .* tailored`, s.paste("csi-tailor status"))
+	require.NoError(t, cluster.Helm4.Run(t.Context(), "test", apiserver.Name, "-n", apiserver.Name).Err)
 
 	dir := s.volumeDir("writer")
 	s.requireGreeting(dir)
@@ -77,6 +103,8 @@ func TestEveryReplicaGone(t *testing.T) {
 	s.onWebhook("scale", "deployment/csi-tailor", "--replicas=0")
 	s.onWebhook("wait", "--for=delete", "pods", "--all", "--timeout=60s")
 	require.ErrorContains(t, s.try("rollout", "restart", "daemonset/driver").Err, "failed calling webhook")
+	assert.ErrorContains(t, cluster.Helm3.Run(t.Context(), "test", apiserver.Name, "-n", apiserver.Name).Err, "no replica is ready")
+	s.onWebhook("delete", "jobs", "--all", "--cascade=foreground")
 	before := s.driverPods()
 	s.kubectl("delete", "pods", "-l", "app=driver")
 	s.deliversData("during", k0s, "webhook-down")
@@ -97,12 +125,24 @@ func TestUninstall(t *testing.T) {
 			ds := enforced(nodePlugin(s.driver, microK8s))
 			s.helmUpgrade(helm, ds)
 
+			require.NoError(t, install(t.Context(), "--set", "uninstallGuard.enabled=true"))
+			onRelease := func(verb string, args ...string) cli.Result {
+				return helm.Run(t.Context(), append([]string{verb, apiserver.Name, "-n", apiserver.Name}, args...)...)
+			}
+			stopped := onRelease("uninstall")
+			require.ErrorContains(t, stopped.Err, "DaemonSet "+s.ns+"/driver")
+			t.Log(stopped.Stderr, onRelease("history").Stdout)
+			require.NoError(t, cluster.Probe(t.Context()), "the webhook is still there")
+			assert.NotContains(t, s.kubectl("get", "clusterrolebindings", "-o", "name"), "uninstall-guard")
+			history := fixture.Decode[[]struct{ Revision int }]([]byte(onRelease("history", "-o", "json").Stdout))
+			require.NoError(t, onRelease("rollback", strconv.Itoa(history[len(history)-1].Revision)).Err)
+			assert.Contains(t, onRelease("status").Stdout, "STATUS: deployed")
+
 			fixture.WriteRoot(&ds.Spec.Template.Spec, microK8s.root)
 			s.helmUpgrade(helm, ds)
-			require.NoError(t, cluster.Helm4.Run(t.Context(), "uninstall", apiserver.Name, "-n", apiserver.Name, "--wait").Err)
-			s.onWebhook("delete", "secret", "csi-tailor-ca")
-			defer func() { require.NoError(t, install(t.Context())) }()
-
+			// Helm 3 leaves the record behind.
+			require.NoError(t, onRelease("uninstall", "--wait", fmt.Sprint("--no-hooks=", name == "Helm 3")).Err)
+			s.withoutWebhook()
 			if name == "Helm 3" {
 				s.paste(s.diagnosed("webhook-missing").Command("webhook-missing"))
 			}

@@ -67,6 +67,12 @@ SPIFFE_SOURCE=$(go -C e2e/tools/spiffe list -m -f '{{.Dir}}' github.com/spiffe/s
 SECRETS_STORE_SOURCE=$(go -C e2e/tools/secrets-store list -m -f '{{.Dir}}' sigs.k8s.io/secrets-store-csi-driver)
 export SPIFFE_SOURCE SECRETS_STORE_SOURCE
 make --silent tools image ARCHS="$(go env GOARCH)" DIST="$E2E/dist"
+# The upgrade test starts from the last release's image and chart.
+if [ ! -e "$E2E/released/dist" ]; then
+  mkdir -p "$E2E/released"
+  git archive "$(cat e2e/released-commit)" | tar -C "$E2E/released" -x
+  make --silent -C "$E2E/released" image ARCHS="$(go env GOARCH)"
+fi
 go test -c -tags kubelet -o "$E2E/kubelet.test" ./e2e/kubelet
 KUBEBUILDER_ASSETS=$(hack/tool.sh kubernetes)
 export KUBEBUILDER_ASSETS PATH=$KUBEBUILDER_ASSETS:$E2E/debian/usr/bin:$E2E/debian/usr/sbin:$PATH

@@ -34,7 +34,11 @@ var stories int
 
 func newStory(t *testing.T, driver string) *story {
 	stories++
-	s := &story{T: t, ns: fmt.Sprint("story-", stories), driver: driver}
+	return newStoryIn(t, fmt.Sprint("story-", stories), driver)
+}
+
+func newStoryIn(t *testing.T, ns, driver string) *story {
+	s := &story{T: t, ns: ns, driver: driver}
 	s.kubectl("create", "namespace", s.ns)
 	s.kubectl("create", "clusterrolebinding", s.ns, "--clusterrole=cluster-admin", "--serviceaccount="+s.ns+":default")
 	s.eventually(func() error { return s.try("get", "serviceaccount", "default").Err })

@@ -25,6 +25,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/tarball"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/csi-tailor/csi-tailor/e2e/internal/apiserver"
 	"github.com/csi-tailor/csi-tailor/e2e/internal/cli"
@@ -77,8 +78,18 @@ func fromDist(t *testing.T) string {
 	dist, platform := t.TempDir(), runtime.GOOS+"-"+runtime.GOARCH
 	run(t, makeCommand, "dist", "PLATFORMS="+platform, "DIST="+dist)
 	archive, _, _ := strings.Cut(run(t, cli.Command{Path: "sha256sum", Dir: dist}, "--check", "checksums.txt"), ":")
+	krew := fixture.Decode[struct {
+		Spec struct {
+			Platforms []struct {
+				Selector         metav1.LabelSelector
+				URI, SHA256, Bin string
+			}
+		}
+	}](fixture.Documents(t, filepath.Join(dist, "csi-tailor.krew.yaml"))[0].JSON).Spec.Platforms[0]
+	assert.Equal(t, map[string]string{"os": runtime.GOOS, "arch": runtime.GOARCH}, krew.Selector.MatchLabels)
+	assert.Equal(t, krew.SHA256+"  "+filepath.Base(krew.URI), run(t, cli.Command{Path: "sha256sum", Dir: dist}, archive))
 	run(t, cli.Command{Path: "tar", Dir: dist}, "-xzf", archive)
-	return filepath.Join(dist, "csi-tailor")
+	return filepath.Join(dist, krew.Bin)
 }
 
 // fromGoInstall has git fetch the module's path from a copy of the working tree.

@@ -58,6 +58,7 @@ var (
 	claimMissing        = define("claim-missing", Error, claimLink, "Pods name a claim that does not exist")
 	claimLost           = define("claim-lost", Error, volumeLink, "A claim's PersistentVolume is gone, or bound to another")
 	claimPending        = define("claim-pending", Error, claimLink, "Claims stay Pending for another reason, which is quoted")
+	resizeFailed        = define("resize-failed", Warning, volumeLink, "A claim's volume does not grow, for a reason that is quoted")
 	volumePluginRemoved = define("volume-plugin-removed", Warning, volumeLink, "Kubernetes removed a volume's in-tree plugin, with no migration")
 	volumeOnOtherNodes  = define("volume-tied-to-other-nodes", Error, volumeLink, "A volume's node affinity keeps its pod from being scheduled")
 	attachedElsewhere   = define("volume-attached-elsewhere", Error, attachmentLink, "A volume is attached to another node")

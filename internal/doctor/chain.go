@@ -89,7 +89,9 @@ func (e *examination) focus() (findings []Finding, chains []Chain) {
 		chains = append(chains, chain)
 	}
 	for i, f := range e.found {
-		if concerned[i] || slices.ContainsFunc(e.consumers, func(c *consumer) bool { return f.lists(c.ref) }) {
+		w := slices.IndexFunc(e.workloads, func(w *workload) bool { return w.ref == f.Object })
+		isOwners := w >= 0 && slices.ContainsFunc(e.workloads[w].pods, func(p *workloadPod) bool { return p.ref == e.Focus })
+		if concerned[i] || isOwners || slices.ContainsFunc(e.consumers, func(c *consumer) bool { return f.lists(c.ref) }) {
 			findings = append(findings, f)
 		}
 	}
@@ -111,7 +113,7 @@ func (e *examination) concerns(f Finding, u use, only bool) bool {
 	if plugin, broken := e.brokenPlugin(driver, u.pod.node); broken && u.pod.node != "" && plugin.ID == f.ID && plugin.Object == f.Object {
 		return true
 	}
-	awaited, _ := u.pod.awaited()
+	awaited, _ := e.awaited(u.pod)
 	return f.lists(u.pod.ref) && (only || f.Object.Kind != claimKind && slices.ContainsFunc(awaited, func(v podVolume) bool { return v.name == u.name }))
 }
 

@@ -9,10 +9,16 @@ import (
 	"k8s.io/utils/ptr"
 )
 
+const noProvisioner = "kubernetes.io/no-provisioner"
+
 func checkClaims(e *examination) (findings []Finding) {
 	for _, c := range e.claims {
 		if e.claimIsStuck(c) {
 			findings = append(findings, e.explainClaim(c).hurts(c.ref.String()))
+		} else if c.resizeError != "" {
+			f := resizeFailed.about(c.ref, "These claims' volumes work, but do not grow."+says(c.resizeError), Step{"See more:", e.kubectlOn("describe", c.ref)})
+			f.Affected = []string{c.ref.String()}
+			findings = append(findings, f.alike("", c.resizeError, c.ref.Name, c.volumeName))
 		}
 	}
 	return findings
@@ -27,7 +33,7 @@ func (e *examination) awaitsConsumer(c *claim) bool {
 	}
 	// A failed attempt takes the selected node back, and without a pod none is made again.
 	wanted := slices.ContainsFunc(c.consumers, func(pod *consumer) bool { return pod.waits() && (begun || pod.node != "") })
-	return told && c.volumeName == "" && !c.nodeSelected && !wanted
+	return told && c.volumeName == "" && c.selectedNode == "" && !wanted
 }
 
 func (e *examination) claimIsStuck(c *claim) bool {
@@ -39,10 +45,10 @@ func (e *examination) claimIsStuck(c *claim) bool {
 	}
 	// A claim that waited long for its first pod is as young as its provisioning.
 	w := c.waiter
-	if ev, begun := c.lastEvent("ExternalProvisioning"); begun && c.nodeSelected {
+	if ev, begun := c.lastEvent("ExternalProvisioning"); begun && c.selectedNode != "" {
 		w.since = ev.first
 	}
-	if c.nodeSelected && len(c.consumers) > 0 {
+	if c.selectedNode != "" && len(c.consumers) > 0 {
 		return slices.ContainsFunc(c.consumers, func(pod *consumer) bool { return e.isStuck(&pod.waiter, e.isStuck(&w, false)) }) || len(c.events) > 0 && w.since != c.since && e.isStuck(&w, false)
 	}
 	return e.isStuck(&w, false) || slices.ContainsFunc(c.consumers, func(pod *consumer) bool { return e.isStuck(&pod.waiter, false) && len(c.events) == 0 })
@@ -53,6 +59,11 @@ func (e *examination) namesNoClass(c *claim) bool {
 	name := ptr.Deref(c.class, "")
 	_, reported := c.findEvent(func(ev event) bool { return strings.Contains(ev.message, fmt.Sprintf("%q not found", name)) })
 	return name != "" && c.volumeName == "" && e.class(name) == nil && (e.saw("storageclasses") || reported)
+}
+
+func (s *snapshot) waitsForStaticVolume(c *claim) bool {
+	class := s.class(ptr.Deref(c.class, ""))
+	return c.waits() && c.volumeName == "" && (class == nil || class.Provisioner == noProvisioner)
 }
 
 func (e *examination) explainClaim(c *claim) Finding {
@@ -69,6 +80,12 @@ func (e *examination) explainClaim(c *claim) Finding {
 			Step{Text: "If the disk still exists, create a PersistentVolume of that name for it. Otherwise delete the claim, and restore from a backup."})
 	case c.volumeName != "":
 		return claimPending.about(c.ref, "It asks for the PersistentVolume "+c.volumeName+", and is not bound to it."+says(last.message), append(hintsFor(last.message), describe)...)
+	case e.released[c.ref] != "" && e.waitsForStaticVolume(c):
+		return claimPending.about(c.ref, "The PersistentVolume "+e.released[c.ref]+" is still held by an earlier claim of this name.",
+			Step{"If this claim may have its data, free it:", e.kubectl("patch", "pv", e.released[c.ref], "-p", `{"spec":{"claimRef":{"uid":null,"resourceVersion":null}}}`)})
+	case c.selectedNode != "" && e.nodes[c.selectedNode] == nil && !e.someNodes && e.saw("nodes"):
+		return claimPending.about(c.ref, "It was to be made for the node "+c.selectedNode+", which is gone."+says(last.message),
+			Step{"Let the scheduler choose again:", e.kubectlOn("annotate", c.ref, selectedNodeKey+"-")})
 	case e.namesNoClass(c):
 		return classMissing.about(classRef, "These claims name this class, which does not exist."+e.classNames(),
 			Step{Text: "Create the class, or a PersistentVolume with that storageClassName. A claim's class cannot change: to use another, create the claim again."})
@@ -93,16 +110,18 @@ func (e *examination) explainClaim(c *claim) Finding {
 	}
 	f := claimPending.about(classRef, "These claims stay Pending."+says(last.message), hintsFor(last.message)...)
 	switch {
-	case !c.nodeSelected && class != nil && ptr.Deref(class.VolumeBindingMode, "") == storagev1.VolumeBindingWaitForFirstConsumer &&
+	case c.selectedNode == "" && class != nil && ptr.Deref(class.VolumeBindingMode, "") == storagev1.VolumeBindingWaitForFirstConsumer &&
 		slices.ContainsFunc(c.consumers, func(pod *consumer) bool { return pod.node != "" }):
 		f.Fix = append(f.Fix, Step{Text: "Only the scheduler binds claims of this class, and a pod with nodeName bypasses it. Use a nodeSelector instead."})
-	case class != nil && class.Provisioner == "kubernetes.io/no-provisioner":
+	case class != nil && class.Provisioner == noProvisioner:
 		f.Fix = append(f.Fix, Step{Text: "This class makes no volumes. Create a PersistentVolume that fits each claim."})
+	case last.reason == "Provisioning":
+		f.Fix = append(f.Fix, Step{Text: "Its provisioner has begun, and has not finished."})
 	case class != nil && !failed:
 		f.Fix = append(f.Fix, Step{Text: "Nothing has answered for " + class.Provisioner + ". Check that its provisioner is running."})
 	}
 	f.Fix = append(f.Fix, e.controllerLogs(driver, describe))
-	return f.alike(className, last.message)
+	return f.alike(className, last.message, c.ref.Name, c.ref.Namespace, c.selectedNode)
 }
 
 func (e *examination) classNames() string {
@@ -144,8 +163,16 @@ func (e *examination) brokenController(driver string) (Finding, bool) {
 }
 
 func (e *examination) controllerLogs(driver string, otherwise Step) Step {
-	if controllers := e.controllersFor(driver); len(controllers) > 0 {
-		return Step{"Read the controller's log:", e.kubectlOn("logs", controllers[0].ref, "--all-containers", "--tail=50")}
+	controllers := e.controllersFor(driver)
+	if len(controllers) == 0 {
+		return otherwise
 	}
-	return otherwise
+	switch w := controllers[0]; {
+	case w.scaledToZero:
+		return Step{"Its controller is scaled to 0. Start it:", e.kubectlOn("scale", w.ref, "--replicas=1")}
+	case len(w.pods) > 0 && !slices.ContainsFunc(w.pods, func(p *workloadPod) bool { return !e.notReady[p.node] }):
+		return Step{Text: "Its controller, " + w.ref.String() + ", is on the node " + w.pods[0].node + ", which is not ready. Bring that back, or move the controller."}
+	default:
+		return Step{"Read the controller's log:", e.kubectlOn("logs", w.ref, "--all-containers", "--tail=50")}
+	}
 }

@@ -71,7 +71,7 @@ func driverOfClass(class *storagev1.StorageClass) string {
 // isMissing reports whether a provisioner is a CSI driver that is known to be absent.
 func (e *examination) isMissing(driver string, hasPending bool) bool {
 	// Other provisioners have no object to look for. A CSI driver's name has no slash, and by convention a dot.
-	isCSI := !strings.Contains(driver, "/") && (strings.Contains(driver, ".") || strings.Contains(driver, "csi"))
+	isCSI := !strings.Contains(driver, "/") && !strings.HasPrefix(driver, "k8s.io") && (strings.Contains(driver, ".") || strings.Contains(driver, "csi"))
 	_, installed := e.facts.Drivers[driver]
 	if hasPending && len(e.facts.Nodes) > 0 && !e.isClaimed(driver) {
 		// EKS makes a CSIDriver for EFS, and nothing else of it.

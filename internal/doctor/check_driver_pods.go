@@ -37,7 +37,7 @@ func (p *workloadPod) firstFailure() containerFailure {
 	if i := slices.IndexFunc(p.failures, func(f containerFailure) bool { return f.message != "" }); i >= 0 {
 		return p.failures[i]
 	}
-	if ev, found := p.findEvent(func(ev event) bool { return ev.warning }); found && len(p.failures) == 0 {
+	if ev, found := p.findEvent(func(ev event) bool { return ev.warning || ev.reason == "Pulling" }); found && len(p.failures) == 0 {
 		return containerFailure{reason: ev.reason, message: ev.message}
 	}
 	return cmp.Or(append(p.failures, containerFailure{message: p.unscheduled})...)
@@ -81,7 +81,7 @@ func (e *examination) explainPod(w *workload, pod *workloadPod) (f Finding, isOu
 		}
 	}
 	f.Fix = append(e.systemAdvice(w, pod.node, failure.message), f.Fix...)
-	return f.alike(w.ref.String()+failure.container, failure.message), true
+	return f.alike(w.ref.String()+failure.container, failure.message, pod.ref.Name, pod.node), true
 }
 
 func (e *examination) unavailableImage(w *workload, failure containerFailure) Finding {

@@ -28,7 +28,7 @@ func checkHeldBack(e *examination, w *workload) (findings []Finding) {
 			`[{"scopeName":"PriorityClass","operator":"In","values":["system-node-critical","system-cluster-critical"]}]},"hard":{"pods":"100000"}}}`
 		findings = append(findings, priorityQuota.about(w.ref, "This cluster admits the priority class "+w.pod().PriorityClassName+" only where a ResourceQuota covers it.",
 			Step{"Add one:", "echo '" + quota + "' | " + e.kubectl("create", "-n", w.ref.Namespace, "-f", "-")}))
-	case refusal != "" && rules.IsDriver(w.pod()):
+	case (refusal != "" || w.hasNoPod && len(w.pods) == 0) && rules.IsDriver(w.pod()):
 		findings = append(findings, driverPodFailing.about(w.ref, "Its pods cannot be created."+says(refusal), Step{"See more:", e.kubectlOn("describe", w.ref)}))
 	}
 

@@ -16,13 +16,17 @@ var (
 	mountReasons = []string{"FailedMount", "FailedAttachVolume", "FailedMapVolume", "VolumePermissionChangeInProgress"}
 )
 
-// detachTimeout is how long Kubernetes itself waits for a volume to leave a node.
-const detachTimeout = 6 * time.Minute
+const (
+	// detachTimeout is how long Kubernetes itself waits for a volume to leave a node.
+	detachTimeout = 6 * time.Minute
+	// repeatedWithin is well past the five minutes between the events that pass a kubelet's spam filter.
+	repeatedWithin = 20 * time.Minute
+)
 
 // checkMounts explains the pods that are on a node and wait for their volumes.
 func checkMounts(e *examination) (findings []Finding) {
 	for _, c := range e.consumers {
-		if c.node == "" || !e.isStuck(&c.waiter, c.subPathError != "") {
+		if c.node == "" || !e.isStuck(&c.waiter, c.containerError != "") {
 			continue
 		}
 		if f, isStorage := e.explainMount(c); isStorage {
@@ -33,14 +37,21 @@ func checkMounts(e *examination) (findings []Finding) {
 }
 
 // awaited returns the volumes that a pod seems to wait for, with the latest error for them. There are none where it waits for something else.
-func (c *consumer) awaited() (volumes []podVolume, last event) {
-	if c.subPathError != "" {
-		return c.volumes, event{message: c.subPathError}
+func (e *examination) awaited(c *consumer) (volumes []podVolume, last event) {
+	if c.containerError != "" {
+		return filter(c.volumes, func(v podVolume) bool { return v.isNamedIn(c.containerError) }), event{message: c.containerError}
 	}
-	var waitsForOther bool
+	// An attachment's state does not expire, as an event does.
+	candidates := filter(c.volumes, func(v podVolume) bool { return v.hasAttachment(c.node, false) })
+	waitsForOther, isCertain := false, len(candidates) > 0
+	if !isCertain {
+		candidates = c.volumes
+	}
 	for _, ev := range c.events {
-		// The sandbox is made after the mounts.
-		if ev.reason == "FailedCreatePodSandBox" || ev.reason == "NetworkNotReady" {
+		// An error that still stands is repeated.
+		isCurrent := e.now.Sub(ev.last) < repeatedWithin
+		// The sandbox and the images come after the mounts.
+		if ev.reason == "Pulling" || isCurrent && (ev.reason == "FailedCreatePodSandBox" || ev.reason == "NetworkNotReady") {
 			waitsForOther = true
 			break
 		}
@@ -48,33 +59,37 @@ func (c *consumer) awaited() (volumes []podVolume, last event) {
 			continue
 		}
 		match := namedVolumes.FindStringSubmatch(ev.message)
-		about := filter(c.volumes, func(v podVolume) bool {
-			return match == nil || match[1] != "" && (match[1] == v.name || match[1] == v.volumeName) || slices.Contains(strings.Fields(match[2]), v.name) ||
+		about := filter(candidates, func(v podVolume) bool {
+			healed := ev.reason == "FailedAttachVolume" && v.hasAttachment(c.node, true)
+			return !healed && (match == nil || match[1] != "" && (match[1] == v.name || match[1] == v.volumeName) || slices.Contains(strings.Fields(match[2]), v.name) ||
 				// Without the claim, its volume's name is unknown.
-				v.claim == nil && v.claimName != "" && strings.HasPrefix(match[1], "pvc-")
+				v.claim == nil && v.claimName != "" && match[1] != "" && !slices.Contains(c.allVolumes, match[1]))
 		})
 		// The kubelet's summary of a timeout tells less than the error behind it.
-		isSummary := strings.Contains(ev.message, "timed out waiting for the condition") || strings.HasSuffix(ev.message, "context deadline exceeded") && match != nil && match[2] != ""
-		switch {
+		switch isSummary := match != nil && match[2] != ""; {
 		case len(about) == 0:
-			waitsForOther = true
+			waitsForOther = waitsForOther || isCurrent && ev.reason != "FailedAttachVolume"
 		case !isSummary:
 			return about, ev
 		case volumes == nil:
 			volumes, last = about, ev
 		}
 	}
-	if volumes == nil && !waitsForOther {
-		return c.volumes, event{}
+	if volumes == nil && (isCertain || !waitsForOther) {
+		return candidates, event{}
 	}
 	return volumes, last
+}
+
+func (v podVolume) hasAttachment(node string, attached bool) bool {
+	return slices.ContainsFunc(v.attachments, func(a attachment) bool { return a.node == node && a.attached == attached })
 }
 
 func (e *examination) explainMount(c *consumer) (f Finding, isStorage bool) {
 	if f, explained := e.brokenClaim(c); explained {
 		return f, true
 	}
-	volumes, last := c.awaited()
+	volumes, last := e.awaited(c)
 	if len(volumes) == 0 {
 		return f, false
 	}
@@ -87,7 +102,6 @@ func (e *examination) explainMount(c *consumer) (f Finding, isStorage bool) {
 		}
 	}
 	v := volumes[0]
-	// An attachment's error does not expire, as an event does.
 	if i := slices.IndexFunc(v.attachments, func(a attachment) bool { return a.node == c.node && !a.attached }); i >= 0 {
 		last = event{reason: "FailedAttachVolume", message: cmp.Or(v.attachments[i].failure, last.message)}
 	}
@@ -103,7 +117,7 @@ func (e *examination) explainMount(c *consumer) (f Finding, isStorage bool) {
 			return f, true
 		}
 		f = attachFailed.about(object, "These pods' volumes are not attached."+says(last.message), append(hintsFor(last.message), e.controllerLogs(v.driver, describe))...)
-		return f.alike(v.driver, last.message), true
+		return f.alike(v.driver, last.message, c.names(v)...), true
 	}
 	var plugin *workload
 	for _, p := range e.pluginsFor(v.driver) {
@@ -112,7 +126,11 @@ func (e *examination) explainMount(c *consumer) (f Finding, isStorage bool) {
 		}
 	}
 	f = mountFailed.about(object, "These pods' volumes are not mounted."+says(last.message), slices.Concat(e.systemAdvice(plugin, c.node, last.message), hintsFor(last.message), []Step{describe})...)
-	return f.alike(v.driver, last.message), true
+	return f.alike(v.driver, last.message, c.names(v)...), true
+}
+
+func (c *consumer) names(v podVolume) []string {
+	return []string{c.ref.Name, c.ref.Namespace, c.node, v.name, v.claimName, v.volumeName}
 }
 
 // brokenVolume looks for a cause in the volume's plugin, and in the driver on the pod's node.
@@ -185,34 +203,4 @@ func (e *examination) absentDriver(driver, node, message string) (Finding, bool)
 	}
 	return nodeWithoutPlugin.about(plugins[0].ref, "It does not run on these pods' nodes, since "+whyNotOn(plugins[0].pod(), e.nodes[node].Node)+", so "+driver+" cannot serve their volumes.",
 		Step{Text: "Give it the tolerations and selector that it needs to run there, or keep the pods off those nodes."}), true
-}
-
-// holderOf returns the node, if it is known, that keeps a volume from a pod's.
-func (e *examination) holderOf(c *consumer, v podVolume, message string) (node string, held bool) {
-	i := slices.IndexFunc(v.attachments, func(a attachment) bool { return a.node != c.node && a.attached })
-	if i >= 0 {
-		node = v.attachments[i].node
-	}
-	here := slices.ContainsFunc(v.attachments, func(a attachment) bool { return a.node == c.node })
-	return node, v.claim != nil && !here && (heldByOther.MatchString(message) || message == "" && i >= 0)
-}
-
-func (e *examination) heldElsewhere(c *consumer, v podVolume, node, message string) (f Finding, isStuck bool) {
-	f = attachedElsewhere.about(v.claim.ref, "Its volume is attached to "+cmp.Or(node, "another node")+", and can be on only one.").alike(v.claim.ref.String(), "")
-	users := filter(v.claim.consumers, func(other *consumer) bool { return other.node != c.node && other.running && other.due.IsZero() })
-	i := slices.IndexFunc(v.attachments, func(a attachment) bool { return a.node == node && a.failure != "" })
-	switch {
-	case e.notReady[node] || node != "" && e.nodes[node] == nil && !e.someNodes && e.saw("nodes"):
-		f.Fix = []Step{{"That node is down. Only if it is certain to be off, let its volumes go:", e.kubectl("taint", "node", node, "node.kubernetes.io/out-of-service=nodeshutdown:NoExecute")}}
-	case len(users) > 0:
-		f.Fix = []Step{{Text: "Stop " + victimOn(users[0].ref, users[0].node) + ", or run both on one node. A Deployment with such a volume needs the strategy Recreate."}}
-	case i >= 0:
-		message, f.Fix = v.attachments[i].failure, []Step{e.controllerLogs(v.driver, Step{Text: "Read the log of the driver's attacher."})}
-	case e.now.Sub(c.since) < detachTimeout && !strings.Contains(message, "already used by"):
-		return f, false
-	default:
-		f.Fix = []Step{{"Stop the pod that uses it there, or see why it does not detach:", e.kubectl("get", "volumeattachments")}}
-	}
-	f.Cause += says(message)
-	return f, true
 }

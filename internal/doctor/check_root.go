@@ -88,6 +88,8 @@ func (e *examination) enforced(w *workload) bool {
 func (e *examination) refusal(w *workload, notice rules.Notice) (Finding, bool) {
 	byHand := Step{Text: "csi-tailor cannot do this safely. Change the manifest as the cause says."}
 	switch cause := causeOf(notice); {
+	case notice.Cause == rules.RootsDiffer && w.Kind != "DaemonSet":
+		return rootsDiffer.about(w.ref, cause, Step{Text: "Give it a nodeSelector for the nodes of one root."}), true
 	case notice.Cause == rules.RootsDiffer:
 		return rootsDiffer.about(w.ref, cause, Step{"Split its manifest into one DaemonSet for each root:", e.tailor("rewrite", "--split-by-root", "-f", "MANIFEST")}), true
 	case notice.Cause == rules.RootUncertain && notice.Refused:

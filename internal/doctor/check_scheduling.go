@@ -16,6 +16,7 @@ import (
 var (
 	// aboutVolumes is what the scheduler says when volumes are among its reasons.
 	aboutVolumes = regexp.MustCompile(`(?i)volume|free storage|CSI driver|ReadWriteOncePod|available disk`)
+	taintText    = regexp.MustCompile(`\{[^}]*\}`)
 	aboutZones   = regexp.MustCompile(`PersistentVolume's node affinity|volume node affinity conflict|no available volume zone`)
 )
 
@@ -33,7 +34,7 @@ func checkScheduling(e *examination) (findings []Finding) {
 		message := cmp.Or(c.unscheduled, last.message)
 		// A claim that is still being provisioned has its own clock.
 		provisioning := slices.ContainsFunc(c.volumes, func(v podVolume) bool { return v.claim != nil && v.claim.waits() && !e.awaitsConsumer(v.claim) })
-		if e.isStuck(&c.waiter, message != "") && aboutVolumes.MatchString(message) && !provisioning {
+		if e.isStuck(&c.waiter, message != "") && aboutVolumes.MatchString(taintText.ReplaceAllString(message, "")) && !provisioning {
 			findings = append(findings, e.explainUnscheduled(c, message).hurts(c.ref.String()))
 		}
 	}
@@ -72,7 +73,7 @@ func (e *examination) explainUnscheduled(c *consumer, message string) Finding {
 			fix = "Add a node there. A volume cannot move: otherwise restore a snapshot of it into a new claim."
 		}
 		if len(nodes) < len(e.inventory.Nodes) || len(nodes) == 0 {
-			return volumeOnOtherNodes.about(v.claim.ref, cause+says(message), Step{Text: fix}).alike(v.claim.ref.String(), "")
+			return volumeOnOtherNodes.about(v.claim.ref, cause+says(message), Step{Text: fix}).alike(cause, "")
 		}
 	}
 	for _, driver := range c.drivers() {

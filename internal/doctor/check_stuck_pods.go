@@ -19,7 +19,7 @@ func checkStuckPods(e *examination) (findings []Finding) {
 		f := podStuckDeleting.about(c.ref, "It should have gone "+e.now.Sub(c.due).Round(time.Second).String()+" ago, and has volumes of "+strings.Join(c.drivers(), ", ")+" on node "+c.node+". ")
 		switch node := e.nodes[c.node]; {
 		case node != nil && slices.ContainsFunc(node.Taints, func(t corev1.Taint) bool { return t.Key == corev1.TaintNodeUnreachable }):
-			f.Cause += "That node is unreachable."
+			f.Cause, f.group, f.Affected = "These pods should have gone, and have volumes on node "+c.node+". That node is unreachable.", c.node, []string{c.ref.String()}
 			f.Fix = []Step{{Text: "Bring the node back. Forcing the pod away risks two writers on one volume."}}
 		case c.running:
 			f.Cause += "Its containers have not stopped."

@@ -76,7 +76,7 @@ func list[O object](ctx context.Context, g *gatherer, q query, visit func(O) (ne
 func newGatherer(source Source, options Options) *gatherer {
 	g := &gatherer{Options: options, source: source, claimNamed: map[Ref]*claim{}, workloadNamed: map[Ref]*workload{}, hasPod: map[Ref]bool{}, snapshot: &snapshot{
 		now: source.now(), hasClock: source.hasClock(), nodes: map[string]*cluster.Node{}, namespaces: map[string]map[string]string{}, volumes: map[string]*volume{},
-		notReady: map[string]bool{}, osImages: map[string]string{}, failedCreate: map[Ref]string{}, notChecked: []Gap{},
+		notReady: map[string]bool{}, osImages: map[string]string{}, failedCreate: map[Ref]string{}, released: map[Ref]string{}, notChecked: []Gap{},
 	}}
 	if files, isFiles := source.(*fileSource); isFiles {
 		g.Namespace = cmp.Or(g.Namespace, cmp.Or(files.saved, &savedHeader{}).namespace)
@@ -119,6 +119,9 @@ func (g *gatherer) finish() error {
 		g.facts.Drivers = nil
 	}
 	g.hasAllClaims = g.saw("persistentvolumeclaims") && g.source.isComplete()
+	if !g.hasClock && len(g.waiters()) > 0 {
+		g.notChecked = append(g.notChecked, Gap{"ages", "whether what is waiting with no error is stuck", "nothing shows when the files were saved; add the events"})
+	}
 	if g.UpgradeTo != nil && g.UpgradeTo.Minor() > newestKnown {
 		g.notChecked = append(g.notChecked, Gap{"later releases", fmt.Sprintf("what changes after Kubernetes 1.%d", newestKnown), "this csi-tailor does not know them"})
 	}

@@ -67,6 +67,8 @@ func (g *gatherer) readEvents(ctx context.Context) {
 		if g.Focus != (Ref{}) {
 			q.namespace, q.fields = w.ref.Namespace, q.fields+",involvedObject.name="+w.ref.Name
 		} else if w.ref.Kind != claimKind {
+			// An image is pulled only after the mounts.
+			queries[query{resource: q.resource, namespace: q.namespace, fields: q.fields + ",reason=Pulling"}] = true
 			q.fields += ",type=" + corev1.EventTypeWarning
 		}
 		queries[q] = true

@@ -10,7 +10,8 @@ import (
 
 // gatherFocus follows one pod or claim, and reads by name wherever the API allows it.
 func (g *gatherer) gatherFocus(ctx context.Context) error {
-	if err := g.readFocus(ctx); err != nil {
+	pod, err := g.readFocus(ctx)
+	if err != nil {
 		return err
 	}
 	// Where all goes on on one node, the others do not matter.
@@ -28,8 +29,14 @@ func (g *gatherer) gatherFocus(ctx context.Context) error {
 	g.readInstallation(ctx)
 	g.readNodes(ctx, selector)
 	g.readClasses(ctx)
+	if slices.ContainsFunc(g.claims, g.waitsForStaticVolume) {
+		g.readVolumes(ctx, "")
+	}
 	g.readWorkloads(ctx)
 	g.readAttachments(ctx)
+	if pod != nil {
+		g.addWorkloadPod(pod)
+	}
 
 	none := func(*consumer) bool { return false }
 	g.facts = g.inventory.Facts()
@@ -38,17 +45,20 @@ func (g *gatherer) gatherFocus(ctx context.Context) error {
 		if w.Kind == "DaemonSet" && node != "" {
 			q.fields = "spec.nodeName=" + node
 		}
-		g.readPods(ctx, q, none)
+		if g.readPods(ctx, q, none); q.fields != "" && len(w.pods) == 0 {
+			// Its pod for this node may not have been scheduled.
+			q.fields = "spec.nodeName="
+			g.readPods(ctx, q, none)
+		}
 	}
 	g.readEvents(ctx)
 	return g.finish()
 }
 
 // readFocus reads the object, its claims and their volumes, and for a claim its pods.
-func (g *gatherer) readFocus(ctx context.Context) error {
+func (g *gatherer) readFocus(ctx context.Context) (pod *corev1.Pod, _ error) {
 	focus := g.Focus
 	claims := []string{focus.Name}
-	var pod *corev1.Pod
 	if focus.Kind != claimKind {
 		err := read(ctx, g, query{resource: "pods", namespace: focus.Namespace, fields: named(focus.Name)}, func(found *corev1.Pod) bool {
 			pod, claims = found, nil
@@ -58,7 +68,7 @@ func (g *gatherer) readFocus(ctx context.Context) error {
 			return true
 		})
 		if pod == nil {
-			return notFound(focus, err)
+			return nil, notFound(focus, err)
 		}
 	}
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(claims))) {
@@ -75,15 +85,15 @@ func (g *gatherer) readFocus(ctx context.Context) error {
 	case pod != nil:
 		g.addConsumer(g.newConsumer(pod, g.volumesOf(pod)))
 	case len(g.claims) == 0 && g.err == nil && !g.saw("persistentvolumeclaims"):
-		return notFound(focus, unavailable(g.notChecked[len(g.notChecked)-1].Reason))
+		return nil, notFound(focus, unavailable(g.notChecked[len(g.notChecked)-1].Reason))
 	case len(g.claims) == 0:
-		return notFound(focus, g.err)
+		return nil, notFound(focus, g.err)
 	default:
 		g.readPods(ctx, query{namespace: focus.Namespace}, func(c *consumer) bool {
 			return slices.ContainsFunc(c.volumes, func(v podVolume) bool { return v.claim != nil })
 		})
 	}
-	return g.err
+	return pod, g.err
 }
 
 func notFound(object Ref, err error) error {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -20,13 +21,7 @@ import (
 func (g *gatherer) readPods(ctx context.Context, q query, wanted func(*consumer) bool) {
 	q.resource = "pods"
 	list(ctx, g, q, func(pod *corev1.Pod) (needed bool) {
-		ref, owner := Ref{"Pod", pod.Namespace, pod.Name}, metav1.GetControllerOfNoCopy(pod)
-		if owner == nil {
-			needed = !hasEnded(pod) && g.addInTreeUser(ref, &pod.Spec)
-		} else if w := g.workloadNamed[controllerOf(owner.Kind, pod.Namespace, owner.Name)]; w != nil && pod.DeletionTimestamp == nil && !g.hasPod[ref] {
-			g.hasPod[ref] = true
-			w.pods, needed = append(w.pods, g.newWorkloadPod(pod)), true
-		}
+		needed = g.addWorkloadPod(pod) || metav1.GetControllerOfNoCopy(pod) == nil && !hasEnded(pod) && g.addInTreeUser(Ref{"Pod", pod.Namespace, pod.Name}, &pod.Spec)
 		if volumes := g.volumesOf(pod); len(volumes) > 0 {
 			if c := g.newConsumer(pod, volumes); wanted(c) {
 				g.addConsumer(c)
@@ -35,6 +30,14 @@ func (g *gatherer) readPods(ctx context.Context, q query, wanted func(*consumer)
 		}
 		return needed
 	})
+}
+
+func (g *gatherer) addWorkloadPod(pod *corev1.Pod) (added bool) {
+	ref, w := Ref{"Pod", pod.Namespace, pod.Name}, g.workloadOf(pod)
+	if added = w != nil && pod.DeletionTimestamp == nil && !g.hasPod[ref]; added {
+		g.hasPod[ref], w.pods = true, append(w.pods, g.newWorkloadPod(pod))
+	}
+	return added
 }
 
 func (g *gatherer) addConsumer(c *consumer) {
@@ -71,25 +74,38 @@ func (g *gatherer) newWorkloadPod(pod *corev1.Pod) *workloadPod {
 		waiter: waiter{ref: Ref{"Pod", pod.Namespace, pod.Name}, uid: pod.UID},
 		node:   pod.Spec.NodeName, revision: pod.Labels[appsv1.ControllerRevisionHashLabelKey], created: pod.CreationTimestamp.Time,
 	}
+	var loops bool
 	for _, status := range statusesOf(pod) {
 		p.reported = true
+		if g.isBetweenCrashes(status) {
+			status.State = status.LastTerminationState
+		}
 		if failure, failed := failureOf(status); failed {
-			p.failures = append(p.failures, failure)
+			p.failures, loops = append(p.failures, failure), loops || status.RestartCount >= 3
 		}
 	}
 	ready := conditionOf(pod, corev1.PodReady)
-	if ready.Status == corev1.ConditionTrue || hasEnded(pod) || ready.Status == "" && pod.Status.Phase == corev1.PodRunning && len(p.failures) == 0 {
+	if hasEnded(pod) {
+		p.ended = pod.Status.Message
+	}
+	if ready.Status == corev1.ConditionTrue && !loops || hasEnded(pod) || ready.Status == "" && pod.Status.Phase == corev1.PodRunning && len(p.failures) == 0 {
 		return p
 	}
-	p.since = g.orNow(ready.LastTransitionTime.Time, g.waitingSince(pod))
 	// A container that keeps failing makes its pod ready for a moment each time.
-	if slices.ContainsFunc(statusesOf(pod), func(s corev1.ContainerStatus) bool { return !s.Ready && s.RestartCount >= 3 && s.State.Running == nil }) {
+	if p.since = g.orNow(ready.LastTransitionTime.Time, g.waitingSince(pod)); loops {
 		p.since = g.waitingSince(pod)
 	}
 	if p.node == "" {
 		p.unscheduled = conditionOf(pod, corev1.PodScheduled).Message
 	}
 	return p
+}
+
+// isBetweenCrashes is for a container that has failed often, and has not yet run for longer than the last time.
+func (g *gatherer) isBetweenCrashes(status corev1.ContainerStatus) bool {
+	running, last := status.State.Running, status.LastTerminationState.Terminated
+	return g.hasClock && status.RestartCount >= 5 && running != nil && last != nil && last.ExitCode != 0 &&
+		g.now.Sub(running.StartedAt.Time) <= last.FinishedAt.Sub(last.StartedAt.Time) && last.FinishedAt.Sub(last.StartedAt.Time) < patience
 }
 
 func failureOf(status corev1.ContainerStatus) (_ containerFailure, failed bool) {
@@ -112,7 +128,7 @@ func (g *gatherer) volumesOf(pod *corev1.Pod) (volumes []podVolume) {
 		switch plugin := inlinePlugin(&from.VolumeSource); {
 		case from.CSI != nil:
 			v.volume, v.readOnly = &volume{driver: from.CSI.Driver}, ptr.Deref(from.CSI.ReadOnly, false)
-		case from.PersistentVolumeClaim != nil:
+		case from.PersistentVolumeClaim != nil && from.PersistentVolumeClaim.ClaimName != "":
 			v.claimName, v.readOnly = from.PersistentVolumeClaim.ClaimName, from.PersistentVolumeClaim.ReadOnly
 		case from.Ephemeral != nil:
 			v.claimName = ephemeral.VolumeClaimName(pod, from)
@@ -177,20 +193,31 @@ func (g *gatherer) newConsumer(pod *corev1.Pod, volumes []podVolume) *consumer {
 	for _, status := range statuses {
 		waiting := ptr.Deref(status.State.Waiting, corev1.ContainerStateWaiting{})
 		pastMounts = pastMounts || sandbox.Status == "" && waiting.Reason != "ContainerCreating" && waiting.Reason != "PodInitializing"
-		if strings.Contains(waiting.Message, "subPath") {
-			c.subPathError = waiting.Message
+		for _, message := range []string{waiting.Message, ptr.Deref(status.LastTerminationState.Terminated, corev1.ContainerStateTerminated{}).Message} {
+			if status.State.Waiting != nil && slices.ContainsFunc(volumes, func(v podVolume) bool { return v.isNamedIn(message) }) {
+				c.containerError = message
+			}
 		}
 	}
 	// After a reboot a pod stays Running while it waits for its volumes again.
 	mayWait := pod.Status.Phase == corev1.PodPending || pod.Status.Phase == corev1.PodRunning && sandbox.Status == corev1.ConditionFalse
 	scheduled := conditionOf(pod, corev1.PodScheduled)
-	if pod.DeletionTimestamp == nil && (mayWait && !pastMounts || c.subPathError != "") && scheduled.Reason != corev1.PodReasonSchedulingGated {
-		if c.since = g.waitingSince(pod); pod.Status.Phase == corev1.PodRunning {
+	if pod.DeletionTimestamp == nil && (mayWait && !pastMounts || c.containerError != "") && scheduled.Reason != corev1.PodReasonSchedulingGated {
+		if c.since = g.waitingSince(pod); pod.Status.Phase == corev1.PodRunning && sandbox.Status == corev1.ConditionFalse {
 			c.since = g.orNow(sandbox.LastTransitionTime.Time)
 		}
 		if c.node == "" {
 			c.unscheduled = scheduled.Message
 		}
+		for _, v := range pod.Spec.Volumes {
+			c.allVolumes = append(c.allVolumes, v.Name)
+		}
 	}
 	return c
+}
+
+// isNamedIn reports whether a container's error is about this volume.
+func (v podVolume) isNamedIn(message string) bool {
+	return strings.Contains(message, "subPath") && strings.Contains(message, strconv.Quote(v.name)) ||
+		strings.Contains(message, "/kubernetes.io~csi/"+cmp.Or(v.volumeName, v.name)+"/") || v.claim == nil && v.claimName != "" && strings.Contains(message, "/kubernetes.io~csi/")
 }

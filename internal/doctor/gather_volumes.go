@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -11,7 +12,7 @@ import (
 	"k8s.io/utils/ptr"
 )
 
-const claimKind = "PersistentVolumeClaim"
+const claimKind, selectedNodeKey = "PersistentVolumeClaim", "volume.kubernetes.io/selected-node"
 
 func (g *gatherer) readVolumes(ctx context.Context, selector string) {
 	list(ctx, g, query{resource: "persistentvolumes", fields: selector}, func(from *corev1.PersistentVolume) bool {
@@ -24,6 +25,9 @@ func (g *gatherer) readVolumes(ctx context.Context, selector string) {
 		if from.Spec.NodeAffinity != nil {
 			v.affinity = from.Spec.NodeAffinity.Required.DeepCopy()
 		}
+		if ref := from.Spec.ClaimRef; ref != nil && from.Status.Phase == corev1.VolumeReleased {
+			g.released[Ref{claimKind, ref.Namespace, ref.Name}] = from.Name
+		}
 		g.volumes[from.Name] = v
 		return true
 	})
@@ -33,13 +37,18 @@ func (g *gatherer) readClaims(ctx context.Context, namespace, selector string) {
 	list(ctx, g, query{resource: "persistentvolumeclaims", namespace: namespace, fields: selector}, func(from *corev1.PersistentVolumeClaim) bool {
 		c := &claim{
 			waiter: waiter{ref: Ref{claimKind, from.Namespace, from.Name}, uid: from.UID}, class: from.Spec.StorageClassName, volumeName: from.Spec.VolumeName,
-			lost: from.Status.Phase == corev1.ClaimLost, nodeSelected: from.Annotations["volume.kubernetes.io/selected-node"] != "",
+			lost: from.Status.Phase == corev1.ClaimLost, selectedNode: from.Annotations[selectedNodeKey],
 		}
 		if class, set := from.Annotations[corev1.BetaStorageClassAnnotation]; set {
 			c.class = &class
 		}
 		if bound := c.volumeName != "" && from.Status.Phase != corev1.ClaimPending && !c.lost; !bound && from.DeletionTimestamp == nil {
 			c.since = g.orNow(from.CreationTimestamp.Time)
+		}
+		for _, condition := range from.Status.Conditions {
+			if strings.HasSuffix(string(condition.Type), "ResizeError") && g.now.Sub(condition.LastTransitionTime.Time) >= patience/2 {
+				c.resizeError = cmp.Or(condition.Message, string(condition.Type))
+			}
 		}
 		g.claims, g.claimNamed[c.ref] = append(g.claims, c), c
 		return true

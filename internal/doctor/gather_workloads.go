@@ -34,19 +34,25 @@ func (g *gatherer) readWorkloads(ctx context.Context) {
 		onDelete := ds.Spec.UpdateStrategy.Type == appsv1.OnDeleteDaemonSetStrategyType
 		return add("DaemonSet", &ds.ObjectMeta, &ds.Spec.Template, workload{
 			selector: ds.Spec.Selector, onDelete: onDelete,
+			hasNoPod:   ds.Status.DesiredNumberScheduled > 0 && ds.Status.CurrentNumberScheduled+ds.Status.NumberReady == 0 && g.now.Sub(ds.CreationTimestamp.Time) >= patience,
 			short:      ds.Status.CurrentNumberScheduled < ds.Status.DesiredNumberScheduled || ds.Status.ObservedGeneration == 0,
 			rollingOut: ds.Status.UpdatedNumberScheduled < ds.Status.DesiredNumberScheduled || ds.Status.ObservedGeneration < ds.Generation,
 		})
 	})
 	list(ctx, g, query{resource: "deployments", namespace: g.Namespace}, func(d *appsv1.Deployment) bool {
 		short := d.Status.UpdatedReplicas < ptr.Deref(d.Spec.Replicas, 1)
+		for _, condition := range d.Status.Conditions {
+			if condition.Type == appsv1.DeploymentReplicaFailure && condition.Status == corev1.ConditionTrue {
+				g.failedCreate[Ref{"Deployment", d.Namespace, d.Name}] = condition.Message
+			}
+		}
 		return add("Deployment", &d.ObjectMeta, &d.Spec.Template, workload{
-			selector: d.Spec.Selector, short: short, rollingOut: short || d.Status.UpdatedReplicas < d.Status.Replicas || d.Status.ObservedGeneration < d.Generation,
+			scaledToZero: ptr.Deref(d.Spec.Replicas, 1) == 0, selector: d.Spec.Selector, short: short, rollingOut: short || d.Status.UpdatedReplicas < d.Status.Replicas || d.Status.ObservedGeneration < d.Generation,
 		})
 	})
 	list(ctx, g, query{resource: "statefulsets", namespace: g.Namespace}, func(s *appsv1.StatefulSet) bool {
 		return add("StatefulSet", &s.ObjectMeta, &s.Spec.Template, workload{
-			selector: s.Spec.Selector, short: s.Status.Replicas < ptr.Deref(s.Spec.Replicas, 1),
+			scaledToZero: ptr.Deref(s.Spec.Replicas, 1) == 0, selector: s.Spec.Selector, short: s.Status.Replicas < ptr.Deref(s.Spec.Replicas, 1),
 			onDelete:   s.Spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType,
 			rollingOut: s.Status.UpdatedReplicas < ptr.Deref(s.Spec.Replicas, 1) || s.Status.ObservedGeneration < s.Generation,
 		})
@@ -68,6 +74,22 @@ func (g *gatherer) readWorkloads(ctx context.Context) {
 			return true
 		})
 	}
+}
+
+// workloadOf returns a pod's controller, if that matters. Where files lack its kind, a driver's pod stands in for its template.
+func (g *gatherer) workloadOf(pod *corev1.Pod) *workload {
+	owner := metav1.GetControllerOfNoCopy(pod)
+	if owner == nil {
+		return nil
+	}
+	ref := controllerOf(owner.Kind, pod.Namespace, owner.Name)
+	if g.workloadNamed[ref] == nil && !g.source.isComplete() && !g.saw(strings.ToLower(ref.Kind)+"s") && rules.IsDriver(&pod.Spec) {
+		template := &corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Annotations: pod.Annotations}, Spec: *pod.Spec.DeepCopy()}
+		template.Spec.NodeName, template.Spec.Affinity = "", nil
+		w := &workload{ref: ref, Object: &tailor.Object{Kind: ref.Kind, Meta: &metav1.ObjectMeta{Namespace: ref.Namespace, Name: ref.Name}, Template: template}}
+		g.workloads, g.workloadNamed[ref] = append(g.workloads, w), w
+	}
+	return g.workloadNamed[ref]
 }
 
 // labelSelector is empty for a selector that a file has spoilt.

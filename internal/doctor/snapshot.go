@@ -34,8 +34,10 @@ type snapshot struct {
 	workloads  []*workload
 	classes    []*storagev1.StorageClass
 	volumes    map[string]*volume
-	claims     []*claim
-	consumers  []*consumer
+	// released holds the volumes that still name a deleted claim, by that claim.
+	released  map[Ref]string
+	claims    []*claim
+	consumers []*consumer
 	// inTreeUsers are the workloads, and the pods of none, that spell out an in-tree volume.
 	inTreeUsers []inTreeUser
 	// failedCreate holds the last reason why a controller could not make a pod.
@@ -61,6 +63,8 @@ type workload struct {
 	selector *metav1.LabelSelector
 	// short is set where it has fewer pods than it wants, and rollingOut where some are not of its template.
 	short, rollingOut bool
+	// scaledToZero is set where it wants no pod, and hasNoPod where it has long wanted some.
+	scaledToZero, hasNoPod bool
 	// onDelete is set where pods are replaced only when someone deletes them.
 	onDelete  bool
 	pods      []*workloadPod
@@ -93,8 +97,8 @@ type workloadPod struct {
 	waiter
 	node, revision string
 	created        time.Time
-	// unscheduled is the scheduler's message.
-	unscheduled string
+	// unscheduled is the scheduler's message, and ended the kubelet's, as after an eviction.
+	unscheduled, ended string
 	// reported is set once the kubelet has said anything of its containers.
 	reported bool
 	// failures has each container that should be running and is not.
@@ -108,8 +112,10 @@ type consumer struct {
 	waiter
 	node    string
 	volumes []podVolume
-	// unscheduled is the scheduler's message, and subPathError the kubelet's.
-	unscheduled, subPathError string
+	// unscheduled is the scheduler's message, and containerError the runtime's, where it is about one of the volumes.
+	unscheduled, containerError string
+	// allVolumes names its ConfigMaps and the like too, while it waits.
+	allVolumes []string
 	// mounted is when its volumes were set up, or zero.
 	mounted           time.Time
 	running, finished bool
@@ -145,10 +151,10 @@ func (c *consumer) writesTo(driver string) bool {
 type claim struct {
 	waiter
 	// class is nil where the claim leaves it to the default.
-	class              *string
-	volumeName         string
-	lost, nodeSelected bool
-	consumers          []*consumer
+	class                                 *string
+	volumeName, selectedNode, resizeError string
+	lost                                  bool
+	consumers                             []*consumer
 }
 
 // volume is a PersistentVolume, or the source of an inline one.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 )
 
 const (
@@ -53,9 +54,13 @@ func says(message string) string {
 // particular is what differs between the errors of one cause: quoted names, and words with digits.
 var particular = regexp.MustCompile(`for volume "[^"]*"|[Vv]olume "[^"]*"|volumes=\[[^\]]*\]|pod [\w.-]+/[\w.-]+|[^\s"]*\d[^\s"]*`)
 
-// alike groups a finding with others of its kind whose errors differ only in their particulars.
-func (f Finding) alike(scope, message string) Finding {
-	f.group = scope + " " + particular.ReplaceAllString(message, "")
+// alike groups a finding with others of its kind whose errors differ only in their particulars, and in the victims' names.
+func (f Finding) alike(scope, message string, names ...string) Finding {
+	isName := func(word string) bool {
+		return slices.ContainsFunc(names, func(name string) bool { return name != "" && strings.Contains("-"+word+"-", "-"+name+"-") })
+	}
+	words := strings.FieldsFunc(particular.ReplaceAllString(message, ""), func(r rune) bool { return r != '-' && !unicode.IsLetter(r) })
+	f.group = scope + " " + strings.Join(slices.DeleteFunc(words, isName), " ")
 	return f
 }
 
@@ -63,6 +68,8 @@ func (f Finding) alike(scope, message string) Finding {
 type hint struct{ fragment, advice string }
 
 var hints = []hint{
+	{"not found in the list of registered", "The driver is not registered on the pod's node. Its node plugin is not running there, or uses the wrong kubelet root."},
+	{"transport endpoint is not connected", "The volume's FUSE process has died, as it does when a node plugin restarts. Delete the pod, so that it is mounted again."},
 	{"error getting secret", "The class names a Secret that is missing, or that the provisioner may not read."},
 	{"SecretRef", "The volume names a Secret that is missing. Create it."},
 	{"error generating accessibility requirements", "The node plugin is not registered on the pod's node, or the class's allowedTopologies excludes that node."},

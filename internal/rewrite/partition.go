@@ -36,11 +36,22 @@ func rootName(root string) string {
 	return fmt.Sprintf("root-%.4x", sha256.Sum256([]byte(root)))
 }
 
-// partition divides nodes by root, with a label that they have or else with ours.
-func partition(nodes []rules.Node, facts *rules.Facts) (parts []part) {
+// partition divides a pod's nodes by root, with a label that they have or else with ours.
+func partition(pod *corev1.PodSpec, facts *rules.Facts) (parts []part) {
 	byRoot := map[string][]rules.Node{}
+	for _, node := range rules.NodesFor(pod, facts) {
+		byRoot[node.Root.Path] = nil
+	}
+	// A taint may go, and must not leave its node to another root's plugin then.
+	untainted := *pod
+	untainted.Tolerations = []corev1.Toleration{{Operator: corev1.TolerationOpExists}}
+	nodes, others := rules.NodesFor(&untainted, facts), []rules.Node{}
 	for _, node := range nodes {
-		byRoot[node.Root.Path] = append(byRoot[node.Root.Path], node)
+		if _, served := byRoot[node.Root.Path]; served {
+			byRoot[node.Root.Path] = append(byRoot[node.Root.Path], node)
+		} else {
+			others = append(others, node)
+		}
 	}
 	for _, root := range slices.Sorted(maps.Keys(byRoot)) {
 		parts = append(parts, part{root: root, name: rootName(root), nodes: byRoot[root]})
@@ -50,7 +61,8 @@ func partition(nodes []rules.Node, facts *rules.Facts) (parts []part) {
 	}
 	var best []part
 	for _, key := range usableKeys(nodes, facts) {
-		if found := byLabel(parts, key); found != nil && (best == nil || cost(found) < cost(best)) {
+		found := byLabel(parts, key)
+		if found != nil && (best == nil || cost(found) < cost(best)) && !slices.ContainsFunc(found, func(p part) bool { return slices.ContainsFunc(others, p.selects) }) {
 			best = found
 		}
 	}
@@ -58,6 +70,11 @@ func partition(nodes []rules.Node, facts *rules.Facts) (parts []part) {
 		return byOurLabel(parts)
 	}
 	return best
+}
+
+func (p part) selects(node rules.Node) bool {
+	value, has := node.Labels[p.requirement.Key]
+	return (has && slices.Contains(p.requirement.Values, value)) == (p.requirement.Operator == corev1.NodeSelectorOpIn)
 }
 
 func byOurLabel(parts []part) []part {
@@ -73,7 +90,7 @@ func byOurLabel(parts []part) []part {
 }
 
 // incidental labels name one machine, change in its life, or say nothing of how its kubelet was installed.
-var incidental = regexp.MustCompile(`(?i)hostname|[/.-](node|nodeid|node-id|instance-id)$|(^|[/.])(zone|region|instance-type|arch)$|feature\.node\.|version`)
+var incidental = regexp.MustCompile(`(?i)hostname|topology|[/.-](node|nodeid|id|ip)$|(^|[/.])(zone|region|instance-type|arch)$|feature\.node\.|version`)
 
 func usableKeys(nodes []rules.Node, facts *rules.Facts) []string {
 	keys := map[string]bool{}
@@ -92,7 +109,10 @@ func usableKeys(nodes []rules.Node, facts *rules.Facts) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(keys)), func(key string) bool { return rules.IsRoleKey(key) || incidental.MatchString(key) })
 }
 
-// byLabel returns nil unless each of a label's values, and its absence, goes with one root.
+// distroLabel is the one whose absence says something of a node's root.
+const distroLabel = "microk8s.io/cluster"
+
+// byLabel returns nil unless each of a label's values goes with one root.
 func byLabel(parts []part, key string) []part {
 	parts = slices.Clone(parts)
 	rootOf, without := map[string]string{}, -1
@@ -102,7 +122,7 @@ func byLabel(parts []part, key string) []part {
 		for _, node := range p.nodes {
 			value, has := node.Labels[key]
 			switch count++; {
-			case !has && (without < 0 || without == i):
+			case !has && key == distroLabel && (without < 0 || without == i):
 				without = i
 			case !has || cmp.Or(rootOf[value], p.root) != p.root:
 				return nil

@@ -21,7 +21,8 @@ type Options struct {
 	// Rules and ExtraRules are those of a tailor.Request.
 	Rules, ExtraRules []rules.Rule
 	SplitByRoot       bool
-	// ConnectionFlags go into printed commands.
+	// Namespace and ConnectionFlags go into printed commands.
+	Namespace       string
 	ConnectionFlags []string
 }
 

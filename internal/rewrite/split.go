@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -28,8 +29,11 @@ func (r *Result) split(document *manifest.Document, whole outcome) (copies []*ma
 	if err := k8sjson.Unmarshal(whole.object.JSON, &ds); err != nil {
 		return nil, nil, err
 	}
-	parts := partition(rules.NodesFor(&ds.Spec.Template.Spec, r.Facts), r.Facts)
-	if len(parts) < 2 {
+	parts := partition(&ds.Spec.Template.Spec, r.Facts)
+	if name := ds.Spec.Template.Spec.NodeSelector[rules.RootNameKey]; name != "" || len(parts) < 2 {
+		if name != "" {
+			whole.plan.Notices[slices.IndexFunc(whole.plan.Notices, refusedForRoots)].Reason = "it is split already; give the label " + rules.RootNameKey + "=" + name + " to the nodes of its root, and to no others"
+		}
 		return nil, []outcome{whole}, nil
 	}
 	if ds.Spec.Selector == nil || ds.Name == "" {
@@ -125,10 +129,8 @@ func (r *Result) changeOver(ds *appsv1.DaemonSet, parts []part) []string {
 	if len(labelling) > 0 {
 		lines = slices.Concat(lines, []string{"  First label the nodes:"}, labelling)
 	}
-	remove := []string{"delete", "daemonset/" + ds.Name, "--cascade=foreground", "--ignore-not-found"}
-	if ds.Namespace != "" {
-		remove = append(remove, "-n", ds.Namespace)
-	}
-	return append(lines, "  To change over, rescue any data that 'csi-tailor doctor' finds at risk. Then delete the old DaemonSet, so that no node runs two plugins:",
+	remove := []string{"delete", "daemonset/" + ds.Name, "--cascade=foreground"}
+	remove = append(remove, "-n", cmp.Or(ds.Namespace, r.Namespace, "NAMESPACE"))
+	return append(lines, "  To change over, rescue any data that 'csi-tailor doctor' finds at risk. Then delete any old DaemonSet, so that no node runs two plugins:",
 		kubectl(remove...), "  Apply the output straight after. Until then no volume is mounted or unmounted.", newNode)
 }
