@@ -116,11 +116,7 @@ func (o *rewriteOptions) run(cmd *cobra.Command) error {
 
 func (o *rewriteOptions) inventory(cmd *cobra.Command) (cluster.Inventory, error) {
 	if o.nodes != "" {
-		files, err := manifest.Read([]string{o.nodes}, cmd.InOrStdin())
-		if err != nil {
-			return cluster.Inventory{}, err
-		}
-		return rewrite.ReadNodes(files, o.overrides)
+		return rewrite.ReadNodes(o.nodes, cmd.InOrStdin(), o.overrides)
 	}
 	inventory := cluster.Inventory{Overrides: o.overrides}
 	if o.overrides != (cluster.Overrides{}) {

@@ -2,6 +2,7 @@ package apiserver_test
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/tls"
 	"encoding/json"
 	"net/http"
@@ -80,7 +81,7 @@ func TestPatchesEqualTheReleasedOnes(t *testing.T) {
 			for _, document := range objects {
 				want := patch(released, document)
 				patched += min(len(want), 1)
-				assert.Equal(t, want, patch(today, document), "%s on %s", document.Name, distro.Name)
+				assert.JSONEq(t, cmp.Or(want, "[]"), cmp.Or(patch(today, document), "[]"), "%s on %s", document.Name, distro.Name)
 			}
 		}
 		client.CloseIdleConnections()

@@ -13,7 +13,9 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 	"sigs.k8s.io/yaml"
@@ -39,6 +41,7 @@ type bench struct {
 	replica *apiserver.Replica
 	// manifest is the driver as YAML, and driver as JSON.
 	manifest, driver []byte
+	nodes            int
 }
 
 func start(ctx context.Context) (b *bench, err error) {
@@ -59,7 +62,7 @@ func start(ctx context.Context) (b *bench, err error) {
 	b.Config.QPS = -1
 	b.Client, err = kubernetes.NewForConfig(b.Config)
 	if err == nil {
-		err = errors.Join(b.Install(ctx, b.Helm4).Err, b.addNodes(ctx, 0, fewNodes),
+		err = errors.Join(b.Install(ctx, b.Helm4).Err, b.addNodes(ctx, fewNodes),
 			// No proxy stands between the API server and any contender.
 			b.Kubectl.Run(ctx, "delete", "service", apiserver.Name, "-n", apiserver.Name).Err,
 			b.Kubectl.Run(ctx, "create", "service", "externalname", apiserver.Name, "-n", apiserver.Name, "--external-name=127.0.0.1").Err)
@@ -111,8 +114,19 @@ func (b *bench) await(ctx context.Context, namespace string) error {
 
 // create times a dry run, and checks that the answer has the whole rewrite or none of it.
 func (b *bench) create(ctx context.Context, namespace string, driver []byte, rewritten bool) (time.Duration, error) {
-	request := b.Client.AppsV1().RESTClient().Post().Namespace(namespace).Resource("daemonsets").Param("dryRun", "All").
-		SetHeader("Content-Type", "application/json").SetHeader("Accept", "application/json").Body(driver)
+	return send(ctx, b.Client.AppsV1().RESTClient().Post().SetHeader("Content-Type", "application/json").Param("dryRun", "All"), namespace, driver, rewritten)
+}
+
+// storedName is that of the driver that is re-applied.
+const storedName = "stored"
+
+// apply is a server-side apply, as Flux sends.
+func (b *bench) apply() *rest.Request {
+	return b.Client.AppsV1().RESTClient().Patch(types.ApplyYAMLPatchType).Name(storedName).Param("fieldManager", "bench").Param("force", "true")
+}
+
+func send(ctx context.Context, request *rest.Request, namespace string, driver []byte, rewritten bool) (time.Duration, error) {
+	request = request.Namespace(namespace).Resource("daemonsets").SetHeader("Accept", "application/json").Body(driver)
 	started := time.Now()
 	answer, err := request.DoRaw(ctx)
 	took := time.Since(started)

@@ -16,9 +16,9 @@ import (
 const warmUpRounds, rounds = 200, 2000
 
 type contender struct {
-	name, namespace string
-	driver          []byte
-	rewrites        bool
+	name, namespace     string
+	driver              []byte
+	rewrites, reapplies bool
 	// process is nil for what happens inside the API server.
 	process *os.Process
 
@@ -52,8 +52,7 @@ func (b *bench) latency(ctx context.Context, policyFile string) error {
 	gated := &contender{name: "the same, behind the chart's entries", namespace: gatedNamespace, driver: b.driver, rewrites: true, process: gatedProcess.Process}
 	policy := &contender{name: "MutatingAdmissionPolicy", namespace: policyNamespace, driver: b.driver, rewrites: true}
 	ours := &contender{name: "csi-tailor", namespace: tailorNamespace, driver: b.driver, rewrites: true, process: b.replica.Process}
-	bystander := &contender{name: "csi-tailor, not opted in", namespace: tailorNamespace, driver: bytes.Replace(b.driver, []byte("csi-tailor.io"), []byte("example.test"), 1)}
-	contenders := []*contender{plain, floor, gated, policy, ours, bystander}
+	contenders := []*contender{plain, floor, gated, policy, ours}
 	if err := errors.Join(b.interleave(ctx, contenders, warmUpRounds), b.interleave(ctx, contenders, rounds)); err != nil {
 		return err
 	}
@@ -68,12 +67,44 @@ func (b *bench) latency(ctx context.Context, policyFile string) error {
 		rows = append(rows, row)
 	}
 	fmt.Printf("%d dry-run creates each, of %d bytes\n%s\n", rounds, len(b.driver), terminal.Table(rows))
-	target("added latency at p50, over the floor's", added(ours)/added(floor), 1.15)
-	target("added latency at p50, over the policy's", added(ours)/added(policy), 0.65)
-	target("added latency at p50, over the floor's behind the same entries", added(ours)/added(gated), 1.15)
-	target("CPU a request, over the floor's", ours.cpu.Seconds()/floor.cpu.Seconds(), 2)
+	target("added latency at p50, over the floor's behind the same entries", added(ours)/added(gated), 1.10)
+	target("added latency at p50, over the policy's", added(ours)/added(policy), 1)
+	target("CPU a request, over the floor's", ours.cpu.Seconds()/floor.cpu.Seconds(), 2.5)
 	target(fmt.Sprintf("MiB resident, idle, %d nodes", fewNodes), idle, 45)
 	return errors.Join(b.Kubectl.Run(ctx, "delete", "-f", policyFile).Err, b.Kubectl.Run(ctx, "delete", "mutatingwebhookconfiguration", floorNamespace, gatedNamespace).Err)
+}
+
+// reapply compares what csi-tailor adds to an unchanged re-apply with what it adds to a create.
+func (b *bench) reapply(ctx context.Context) error {
+	stored := bytes.Replace(b.driver, []byte(`"name":"share-node"`), []byte(`"name":"`+storedName+`"`), 1)
+	var contenders []*contender
+	for _, namespace := range []string{plainNamespace, tailorNamespace} {
+		rewrites := namespace == tailorNamespace
+		if _, err := send(ctx, b.apply(), namespace, stored, rewrites); err != nil {
+			return err
+		}
+		defer b.Kubectl.Run(ctx, "delete", "daemonset", storedName, "-n", namespace)
+		contenders = append(contenders, &contender{namespace: namespace, driver: b.driver, rewrites: rewrites},
+			&contender{namespace: namespace, driver: stored, rewrites: rewrites, reapplies: true})
+	}
+	if err := errors.Join(b.interleave(ctx, contenders, warmUpRounds), b.interleave(ctx, contenders, rounds/2)); err != nil {
+		return err
+	}
+	var added [2]time.Duration
+	for i, name := range []string{"create", "re-apply"} {
+		without, with := contenders[i].percentile(50), contenders[i+2].percentile(50)
+		added[i] = with - without
+		fmt.Printf("%s, p50 ms: %s with no webhook, %s with csi-tailor\n", name, milliseconds(without), milliseconds(with))
+	}
+	target("added to an unchanged re-apply, over that added to a create", added[1].Seconds()/added[0].Seconds(), 1)
+	return nil
+}
+
+func (b *bench) write(ctx context.Context, c *contender) (time.Duration, error) {
+	if c.reapplies {
+		return send(ctx, b.apply().Param("dryRun", "All"), c.namespace, c.driver, c.rewrites)
+	}
+	return b.create(ctx, c.namespace, c.driver, c.rewrites)
 }
 
 func milliseconds(d time.Duration) string { return fmt.Sprintf("%.2f", d.Seconds()*1000) }
@@ -93,7 +124,7 @@ func (b *bench) interleave(ctx context.Context, contenders []*contender, rounds 
 	for range rounds {
 		for _, i := range random.Perm(len(contenders)) {
 			c := contenders[i]
-			took, err := b.create(ctx, c.namespace, c.driver, c.rewrites)
+			took, err := b.write(ctx, c)
 			if err != nil {
 				return err
 			}

@@ -15,7 +15,7 @@ import (
 )
 
 func main() {
-	only := flag.String("run", "", "run only the parts whose names match: latency, size, limits, load, scale")
+	only := flag.String("run", "", "run only the parts whose names match: latency, reapply, bystander, size, limits, files, load, scale, doctor")
 	policy := flag.String("policy", fixture.Path("e2e", "bench", "policy.yaml"), "the policy to compare with, bound to the namespace policy")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -43,7 +43,8 @@ func run(ctx context.Context, only, policy string) (err error) {
 		run  func(context.Context) error
 	}{
 		{"latency", func(ctx context.Context) error { return b.latency(ctx, policy) }},
-		{"size", b.size}, {"limits", b.limits}, {"load", b.load}, {"scale", b.scale},
+		{"reapply", b.reapply}, {"bystander", b.bystander}, {"size", b.size}, {"limits", b.limits}, {"files", b.files},
+		{"load", b.load}, {"scale", b.scale}, {"doctor", b.doctor},
 	} {
 		if !chosen.MatchString(part.name) {
 			continue

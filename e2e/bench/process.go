@@ -53,7 +53,7 @@ func (b *bench) measure(ctx context.Context, stdin []byte, command ...string) (*
 		case <-ended:
 			f.took, f.exitCode = time.Since(started), cmd.ProcessState.ExitCode()
 			return f, ctx.Err()
-		case <-time.After(2 * time.Millisecond):
+		case <-time.After(2*time.Millisecond + time.Since(started)/500):
 			f.peak = max(f.peak, usageOf(cmd.Process).peak)
 		}
 	}

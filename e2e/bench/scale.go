@@ -1,26 +1,27 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/csi-tailor/csi-tailor/e2e/internal/apiserver"
 )
 
-const manyNodes, manyPods = 5000, 20_000
+const manyNodes = 5000
 
 func (b *bench) scale(ctx context.Context) error {
 	few, err := b.handlerTime(ctx, fewNodes)
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(b.addNodes(ctx, fewNodes, manyNodes), b.restart(ctx)); err != nil {
+	if err := errors.Join(b.addNodes(ctx, manyNodes), b.restart(ctx)); err != nil {
 		return err
 	}
 	many, err := b.handlerTime(ctx, manyNodes)
@@ -30,11 +31,14 @@ func (b *bench) scale(ctx context.Context) error {
 	if seen, err := b.replica.Metric(ctx, "csi_tailor_nodes"); err != nil || seen != manyNodes {
 		return errors.Join(err, fmt.Errorf("the replica knows %v nodes", seen))
 	}
+	if err := b.causeEvents(ctx); err != nil {
+		return err
+	}
 	used := usageOf(b.replica.Process)
 	fmt.Printf("handler time: %s ms at %d nodes, %s ms at %d, with %.1f MiB resident\n", milliseconds(few), fewNodes, milliseconds(many), manyNodes, used.resident)
-	target("MiB resident at the peak, 5,000 nodes, start-up included", used.peak, 100)
+	target("MiB resident at the peak, 5,000 nodes, start-up and events included", used.peak, 100)
 	target("handler time at 5,000 nodes, over that at 10", many.Seconds()/few.Seconds(), 1.2)
-	return b.doctor(ctx)
+	return nil
 }
 
 // handlerTime returns the mean by the replica's own metric. Heartbeats come at
@@ -67,25 +71,20 @@ func (b *bench) handlerTime(ctx context.Context, nodes int) (time.Duration, erro
 	return time.Duration(grown("sum") / grown("count") * float64(time.Second)), errors.Join(errWarmUp, errBefore, errMeasured, errAfter, heartbeats.Wait())
 }
 
-func (b *bench) doctor(ctx context.Context) error {
-	podLists := func() (float64, error) {
-		page, err := b.Client.CoreV1().RESTClient().Get().AbsPath("/metrics").DoRaw(ctx)
-		return apiserver.Metrics(page).Sum("apiserver_request_total", `resource="pods"`, `verb="LIST"`), err
+// causeEvents tailors more objects than the replica remembers events for, since a dry run causes none.
+func (b *bench) causeEvents(ctx context.Context) error {
+	const drivers = 600
+	for i := range drivers {
+		driver := bytes.Replace(b.driver, []byte(`"name":"share-node"`), fmt.Appendf(nil, `"name":"share-%d"`, i), 1)
+		if _, err := send(ctx, b.Client.AppsV1().RESTClient().Post().SetHeader("Content-Type", "application/json"), tailorNamespace, driver, true); err != nil {
+			return err
+		}
 	}
-	if err := b.addPods(ctx); err != nil {
+	return errors.Join(apiserver.Eventually(ctx, func() error {
+		events, err := b.Client.CoreV1().Events(tailorNamespace).List(ctx, metav1.ListOptions{})
+		if err == nil && len(events.Items) < drivers {
+			err = fmt.Errorf("only %d events", len(events.Items))
+		}
 		return err
-	}
-	before, errBefore := podLists()
-	run, err := b.measure(ctx, nil, b.Tailor.Path, "doctor")
-	after, errAfter := podLists()
-	if err := errors.Join(errBefore, err, errAfter); err != nil {
-		return err
-	}
-	// The driver is untailored, so every other pod is at risk.
-	if !strings.Contains(run.stdout.String(), fmt.Sprintf("and %d more", manyPods-manyNodes-20)) {
-		return fmt.Errorf("doctor missed pods:\n%s%s", &run.stdout, &run.stderr)
-	}
-	fmt.Printf("doctor: %s, %.0f pages of pods, %d lines of progress\n", run.took.Round(time.Second/10), after-before, strings.Count(run.stderr.String(), "\n"))
-	target("MiB resident at doctor's peak, 5,000 nodes and 20,000 pods", run.peak, 200)
-	return nil
+	}), b.Client.AppsV1().DaemonSets(tailorNamespace).DeleteCollection(ctx, metav1.DeleteOptions{}, metav1.ListOptions{}))
 }

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -9,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 )
 
-// pageSize bounds how many whole objects are in memory at once.
+// pageSize bounds how many whole objects are in memory at once, unless the options have a limit.
 const pageSize = 250
 
 // Lister is a typed client for one kind.
@@ -20,7 +21,7 @@ type Lister[L runtime.Object] interface {
 // Each visits every object, a page at a time, and returns the list's resource
 // version. An item keeps its whole page alive, so visitors copy what they keep.
 func Each[O, L runtime.Object](ctx context.Context, from Lister[L], options metav1.ListOptions, visit func(O)) (string, error) {
-	for options.Limit = pageSize; ; {
+	for options.Limit = cmp.Or(options.Limit, pageSize); ; {
 		page, err := from.List(ctx, options)
 		if err != nil {
 			return "", err

@@ -62,6 +62,9 @@ var neededFor = map[string]string{
 	"events":                        "the cluster's own errors",
 }
 
+// pageSize is larger than the webhook's: each page costs the API server a search of its own.
+const pageSize = 500
+
 type clusterSource struct {
 	client  kubernetes.Interface
 	started time.Time
@@ -110,7 +113,7 @@ func (c clusterSource) list(ctx context.Context, q query, visit func(object)) er
 		"storageclasses":                each(storage.StorageClasses()),
 		"volumeattachments":             each(storage.VolumeAttachments()),
 	}[q.resource]
-	_, err := read(ctx, metav1.ListOptions{LabelSelector: q.labels, FieldSelector: q.fields}, visit)
+	_, err := read(ctx, metav1.ListOptions{LabelSelector: q.labels, FieldSelector: q.fields, Limit: pageSize}, visit)
 	if apierrors.IsForbidden(err) {
 		return unavailable("no permission to list them")
 	}

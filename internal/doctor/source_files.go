@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"time"
@@ -43,7 +42,7 @@ func FromFiles(paths []string, stdin io.Reader) (Source, error) {
 			return nil, err
 		}
 		for _, name := range names {
-			switch err := s.read(name, stdin); {
+			switch err := manifest.Visit(name, stdin, s.add); {
 			case err != nil && name == path:
 				return nil, err
 			case err != nil && !errors.Is(err, manifest.ErrNotAnObject):
@@ -55,21 +54,6 @@ func FromFiles(paths []string, stdin io.Reader) (Source, error) {
 		return nil, errors.New(cmp.Or(append(s.unread, "the files hold no object that doctor reads, such as Nodes, Pods or PersistentVolumeClaims")...))
 	}
 	return s, nil
-}
-
-func (s *fileSource) read(name string, stdin io.Reader) error {
-	files, err := manifest.Read([]string{name}, stdin)
-	if err != nil {
-		return err
-	}
-	for _, document := range files[0].Documents {
-		for _, o := range document.Objects {
-			if err := s.add(o); err != nil {
-				return &manifest.Error{File: files[0].Name, Line: o.Line, Cause: fmt.Errorf("%s: %w", o, err)}
-			}
-		}
-	}
-	return nil
 }
 
 func (s *fileSource) add(from *manifest.Object) (err error) {
@@ -92,10 +76,21 @@ func (s *fileSource) add(from *manifest.Object) (err error) {
 		typed = coreEvent(event)
 	}
 	if o, isObject := typed.(object); isObject && err == nil {
+		dropBulk(o)
 		s.objects[resource.Resource], s.seen[ref] = append(s.objects[resource.Resource], o), true
 		s.latest = slices.MaxFunc(append(timesIn(o), s.latest), time.Time.Compare)
 	}
 	return err
+}
+
+// dropBulk takes out the largest parts that no check reads.
+func dropBulk(o object) {
+	for i := range o.GetManagedFields() {
+		o.GetManagedFields()[i].FieldsV1 = nil
+	}
+	if node, isNode := o.(*corev1.Node); isNode {
+		node.Status = corev1.NodeStatus{Conditions: node.Status.Conditions, NodeInfo: node.Status.NodeInfo}
+	}
 }
 
 func coreEvent(e *eventsv1.Event) *corev1.Event {

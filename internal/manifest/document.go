@@ -30,6 +30,8 @@ type Document struct {
 	line   int
 	isJSON bool
 	json   []byte
+	// implied is the kind that a typed List gives this item.
+	implied metav1.TypeMeta
 }
 
 // Object is a document's object, or one item of its List.
@@ -55,6 +57,9 @@ func (d *Document) fail(line int, cause error) error {
 const maxValues, maxDenseValues, denseValueSize = 2_000_000, 200_000, 16
 
 func (d *Document) parse(aliases *aliasBudget) error {
+	if len(d.Text) > maxFileSize {
+		return d.fail(1, fmt.Errorf("this document is over the limit of %d MiB; split it", maxFileSize>>20))
+	}
 	count := func(text string) int { return strings.Count(d.Text, text) }
 	limit := min(maxValues, max(maxDenseValues, len(d.Text)/denseValueSize))
 	if count("\n")+count(",")-count(",\n")-count(",\r\n")+count("[")+count("- - ") > limit {
@@ -79,7 +84,7 @@ func (d *Document) parse(aliases *aliasBudget) error {
 			return d.syntaxError(err)
 		}
 	}
-	return d.collect(d.json, cmp.Or(root, &yaml.Node{Line: 1}), "", metav1.TypeMeta{})
+	return d.collect(d.json, cmp.Or(root, &yaml.Node{Line: 1}), "", d.implied)
 }
 
 // secondObject returns the line at which the keys of an object start over, or 0. Of repeated keys, the last wins.

@@ -4,7 +4,6 @@ package manifest
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -15,10 +14,11 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/text/encoding/unicode"
 )
 
-// maxFileSize is far above any chart's output, and holds thousands of Nodes.
+// maxFileSize is far above any chart's output.
 const maxFileSize = 64 << 20
 
 // Stdin is the path that stands for standard input.
@@ -45,39 +45,43 @@ func (e *Error) Unwrap() error { return e.Cause }
 
 // Read reads files, the .yaml, .yml and .json files anywhere under folders, and standard input.
 // In a folder it passes over hidden files and kustomizations, which hold no objects.
-func Read(paths []string, stdin io.Reader) ([]*File, error) {
-	var files []*File
-	add := func(name string, reader io.Reader) error {
-		raw, err := io.ReadAll(io.LimitReader(reader, maxFileSize+1))
-		if err != nil {
-			return fmt.Errorf("%s: %w", name, err)
-		}
-		file, err := Parse(name, raw)
-		files = append(files, file)
-		return err
-	}
+func Read(paths []string, stdin io.Reader) (files []*File, _ error) {
 	for _, path := range paths {
-		if path == Stdin {
-			if err := add("<stdin>", stdin); err != nil {
-				return nil, err
-			}
-			continue
-		}
 		names, err := Expand(path)
 		if err != nil {
 			return nil, err
 		}
 		for _, name := range names {
-			file, err := os.Open(name)
+			name, raw, err := readFile(name, stdin, maxFileSize)
 			if err != nil {
 				return nil, err
 			}
-			if err := errors.Join(add(name, file), file.Close()); err != nil {
+			file, err := Parse(name, raw)
+			if err != nil {
 				return nil, err
 			}
+			files = append(files, file)
 		}
 	}
 	return files, nil
+}
+
+// readFile returns the name for messages, and at most one byte more than a limit.
+func readFile(name string, stdin io.Reader, limit int64) (string, []byte, error) {
+	shown, reader := "<stdin>", stdin
+	if name != Stdin {
+		file, err := os.Open(name)
+		if err != nil {
+			return name, nil, err
+		}
+		defer file.Close()
+		shown, reader = name, file
+	}
+	raw, err := io.ReadAll(io.LimitReader(reader, limit+1))
+	if err != nil {
+		return shown, nil, fmt.Errorf("%s: %w", shown, err)
+	}
+	return shown, raw, nil
 }
 
 // Expand returns a file's own name, or the files that Read would take from a folder.
@@ -109,14 +113,28 @@ func Expand(path string) ([]string, error) {
 
 // Parse reads one file's content.
 func Parse(name string, raw []byte) (*File, error) {
-	if len(raw) > maxFileSize {
-		return nil, fmt.Errorf("%s: the file is over the limit of %d MiB; split it", name, maxFileSize>>20)
+	documents, err := split(name, raw, maxFileSize)
+	if err != nil {
+		return nil, err
+	}
+	aliases := new(aliasBudget(maxAliasExpansion))
+	for _, document := range documents {
+		if err := document.parse(aliases); err != nil {
+			return nil, err
+		}
+	}
+	return &File{Name: name, Raw: raw, Documents: documents}, nil
+}
+
+// split returns documents that have yet to be parsed.
+func split(name string, raw []byte, limit int) (documents []*Document, _ error) {
+	if len(raw) > limit {
+		return nil, fmt.Errorf("%s: the file is over the limit of %d MiB; split it", name, limit>>20)
 	}
 	text, err := decode(name, raw)
 	if err != nil {
 		return nil, err
 	}
-	file := &File{Name: name, Raw: raw}
 	texts, isJSON := splitJSON(text)
 	if !isJSON {
 		texts = splitYAML(text)
@@ -124,16 +142,12 @@ func Parse(name string, raw []byte) (*File, error) {
 	if len(texts) > maxDocuments {
 		return nil, fmt.Errorf("%s: the file has more than the limit of %d documents; split it", name, maxDocuments)
 	}
-	line, aliases := 1, new(aliasBudget(maxAliasExpansion))
+	line := 1
 	for _, text := range texts {
-		document := &Document{Text: text, file: name, line: line, isJSON: isJSON}
-		if err := document.parse(aliases); err != nil {
-			return nil, err
-		}
-		file.Documents = append(file.Documents, document)
+		documents = append(documents, &Document{Text: text, file: name, line: line, isJSON: isJSON})
 		line += strings.Count(text, "\n")
 	}
-	return file, nil
+	return documents, nil
 }
 
 const maxDocuments = 500_000
@@ -174,14 +188,17 @@ func utf16Order(raw []byte) (unicode.Endianness, bool) {
 	}
 }
 
+// lenientJSON accepts what kubectl does.
+var lenientJSON = jsontext.AllowDuplicateNames(true)
+
 // splitJSON splits a text that is wholly JSON into its values.
 func splitJSON(text string) (values []string, isJSON bool) {
 	if !strings.HasPrefix(strings.TrimSpace(text), "{") {
 		return nil, false
 	}
-	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder := jsontext.NewDecoder(strings.NewReader(text), lenientJSON)
 	for start := 0; start < len(text); {
-		if decoder.Decode(new(json.RawMessage)) != nil {
+		if decoder.SkipValue() != nil {
 			return nil, false
 		}
 		end := len(text) - len(strings.TrimLeft(text[decoder.InputOffset():], " \t\r\n"))

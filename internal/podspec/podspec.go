@@ -4,6 +4,7 @@ package podspec
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -24,7 +25,7 @@ type Index struct {
 
 // New indexes a pod, which it shares with the caller.
 func New(pod *corev1.PodSpec) *Index {
-	p := &Index{PodSpec: pod, Text: map[rules.Field]*string{}, Container: map[string]*corev1.Container{}}
+	p := &Index{PodSpec: pod, Text: make(map[rules.Field]*string, 2*len(pod.Volumes)+12*len(pod.Containers)), Container: map[string]*corev1.Container{}}
 	for field, text := range rules.Texts(pod) {
 		p.Text[field] = text
 	}
@@ -76,6 +77,15 @@ func ManagedPath(pod *corev1.PodSpec, f rules.Field) fieldpath.Path {
 	}
 	follow(f.Kind.Path(), f.Name)
 	return path
+}
+
+// Pointer spells a text as a JSON Pointer does, from its container or else from the pod. Its item has a position in its list.
+func Pointer(f rules.Field, position int) string {
+	pointer := strings.ReplaceAll(strings.Replace(f.Kind.Path(), "[name]", "."+strconv.Itoa(position), 1), ".", "/")
+	if f.Kind == rules.Args || strings.HasSuffix(pointer, string(rules.Command)) {
+		pointer += "/" + strconv.Itoa(f.Index)
+	}
+	return pointer
 }
 
 // RequiredTerms returns a pod's required node affinity.

@@ -2,6 +2,7 @@ package rewrite
 
 import (
 	"fmt"
+	"io"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/json"
@@ -11,24 +12,22 @@ import (
 )
 
 // ReadNodes returns the inventory in a saved list of Nodes.
-func ReadNodes(files []*manifest.File, overrides cluster.Overrides) (cluster.Inventory, error) {
+func ReadNodes(path string, stdin io.Reader, overrides cluster.Overrides) (cluster.Inventory, error) {
 	inventory := cluster.Inventory{Overrides: overrides}
-	for _, file := range files {
-		for _, document := range file.Documents {
-			for _, object := range document.Objects {
-				if object.GroupVersionKind() != corev1.SchemeGroupVersion.WithKind("Node") {
-					continue
-				}
-				var node corev1.Node
-				if err := json.Unmarshal(object.JSON, &node); err != nil {
-					return inventory, &manifest.Error{File: file.Name, Line: object.Line, Cause: fmt.Errorf("%s: %w", object, err)}
-				}
-				inventory.Nodes = append(inventory.Nodes, overrides.Describe(&node))
+	names, err := manifest.Expand(path)
+	for i := 0; err == nil && i < len(names); i++ {
+		err = manifest.Visit(names[i], stdin, func(object *manifest.Object) error {
+			if object.GroupVersionKind() != corev1.SchemeGroupVersion.WithKind("Node") {
+				return nil
 			}
-		}
+			var node corev1.Node
+			err := json.Unmarshal(object.JSON, &node)
+			inventory.Nodes = append(inventory.Nodes, overrides.Describe(&node))
+			return err
+		})
 	}
-	if len(inventory.Nodes) == 0 {
-		return inventory, fmt.Errorf("--nodes: %s has no Node; save them with 'kubectl get nodes -o yaml'", files[0].Name)
+	if err == nil && len(inventory.Nodes) == 0 {
+		err = fmt.Errorf("--nodes: %s has no Node; save them with 'kubectl get nodes -o yaml'", path)
 	}
-	return inventory, nil
+	return inventory, err
 }

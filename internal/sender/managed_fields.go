@@ -21,7 +21,8 @@ var sentWhole = []rules.FieldKind{rules.NodeAffinity, rules.Tolerations}
 type manager struct {
 	name string
 	// before and now are nil for an object without managedFields.
-	before, now *fieldpath.Set
+	before func() *fieldpath.Set
+	now    *fieldpath.Set
 	// applies is set for server-side apply, where now is exactly the manifest.
 	applies bool
 	// sentManifest is set where it merged in all of its manifest.
@@ -54,8 +55,10 @@ func (m *manager) identify(r Request) bool {
 			continue
 		}
 		// A manager that changes its way of writing, as Helm 4 does, keeps its name.
-		m.before = union(r.StoredMeta, func(earlier metav1.ManagedFieldsEntry) bool {
-			return earlier.Manager == m.name && earlier.Subresource == ""
+		m.before = sync.OnceValue(func() *fieldpath.Set {
+			return union(r.StoredMeta, func(earlier metav1.ManagedFieldsEntry) bool {
+				return earlier.Manager == m.name && earlier.Subresource == ""
+			})
 		})
 		if len(r.Returned) > 0 || slices.ContainsFunc(r.OnlyMovedMounts, func(f rules.Field) bool { return m.ownsNow(f) && !m.ownedBefore(f) }) {
 			return true
@@ -65,7 +68,7 @@ func (m *manager) identify(r Request) bool {
 }
 
 func (m *manager) ownedBefore(field rules.Field) bool {
-	return m.before == nil || m.before.Has(podspec.ManagedPath(m.sent.PodSpec, field))
+	return m.before == nil || m.before().Has(podspec.ManagedPath(m.sent.PodSpec, field))
 }
 
 func (m *manager) ownsNow(field rules.Field) bool {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 	storagev1 "k8s.io/api/storage/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
 
 	"github.com/csi-tailor/csi-tailor/internal/cluster"
@@ -83,7 +84,13 @@ func (s *survey) modeOf(o *tailor.Object) (mode tailor.Mode, from string) {
 func (s *survey) judge(o *tailor.Object, facts *rules.Facts) (Object, error) {
 	result := Object{Kind: o.Kind, Namespace: o.Meta.Namespace, Name: o.Meta.Name, Changes: []Change{}, Notices: []string{}}
 	result.Mode, result.ModeFrom = s.modeOf(o)
-	again := tailor.Request{Object: o, Stored: o, Facts: facts, ExtraRules: s.installation.ExtraRules()}
+	sent := *o
+	if o.HasRecord() && result.Mode == tailor.Enforce {
+		// Only its own mode lets an assumed root show that the record is stale.
+		sent.Meta = o.Meta.DeepCopy()
+		metav1.SetMetaDataAnnotation(sent.Meta, rules.ModeKey, string(tailor.Enforce))
+	}
+	again := tailor.Request{Object: &sent, Stored: &sent, Facts: facts, ExtraRules: s.installation.ExtraRules()}
 	decision, errAgain := tailor.Decide(again)
 	again.Object, again.Stored = o.Written(), nil
 	fresh, errFresh := tailor.Decide(again)

@@ -1,19 +1,21 @@
 package tailor
 
 import (
+	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"gomodules.xyz/jsonpatch/v2"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/csi-tailor/csi-tailor/internal/podspec"
 	"github.com/csi-tailor/csi-tailor/rules"
 )
 
-const templatePointer = "/spec/template"
+const podPointer = "/spec/template/spec"
 
 // removal is a list item that recovery took out of the request's pod.
 type removal struct {
@@ -22,72 +24,117 @@ type removal struct {
 	index     int
 }
 
-// createPatch compares the two objects as our types see them, so it never
-// mentions a field that they do not know. The library compares lists by
-// position, which would leave such fields on the wrong item after a removal;
-// removals therefore go first, by themselves.
+// createPatch compares only the kinds of field that a rule can change, so it never
+// mentions a field that our types do not know. Lists are compared by position, which
+// would leave such fields on the wrong item after a removal; removals therefore go first.
 func createPatch(from, to *Object, removals []removal) ([]jsonpatch.Operation, error) {
+	var p patch
 	if from.Class != nil {
-		return diff(from.Class, to.Class, "")
+		diff(&p, "", from.Class, to.Class)
+		return p.sorted(), p.err
 	}
 	if from == to || len(removals) > 0 && equal(from.Template, to.Template) {
 		return nil, nil
 	}
-	before, after := *from.Template, *to.Template
-	var patch []jsonpatch.Operation
+	before, after := &from.Template.Spec, &to.Template.Spec
+	var removed []jsonpatch.Operation
 	if len(removals) > 0 {
-		pod := podspec.New(before.Spec.DeepCopy())
+		before = before.DeepCopy()
 		for _, r := range removals {
-			patch = append(patch, jsonpatch.NewOperation("remove", r.apply(pod), nil))
+			removed = append(removed, jsonpatch.NewOperation("remove", r.apply(before), nil))
 		}
-		before.Spec = *pod.PodSpec
 	}
-	blankShared(&before.Spec.Volumes, &after.Spec.Volumes)
-	blankShared(&before.Spec.Containers, &after.Spec.Containers)
-	rest, err := diff(&before, &after, templatePointer)
-	return append(patch, rest...), err
+	diff(&p, "/spec/template/metadata/annotations", from.Template.Annotations, to.Template.Annotations)
+	diff(&p, podPointer+"/nodeSelector", before.NodeSelector, after.NodeSelector)
+	diff(&p, podPointer+"/affinity", before.Affinity, after.Affinity)
+	diffList(&p, podPointer+"/tolerations", before.Tolerations, after.Tolerations)
+	for i := range before.Volumes {
+		p.texts(podPointer+"/", i, &corev1.PodSpec{Volumes: before.Volumes[i : i+1]}, &corev1.PodSpec{Volumes: after.Volumes[i : i+1]})
+	}
+	p.containers(podPointer+"/initContainers/", before.InitContainers, after.InitContainers)
+	p.containers(podPointer+"/containers/", before.Containers, after.Containers)
+	return append(removed, p.sorted()...), p.err
 }
 
-// blankShared gives two lists copies without the items that they share, which spares the library most of its work.
-func blankShared[T any](a, b *[]T) {
-	*a, *b = slices.Clone(*a), slices.Clone(*b)
-	for i := range min(len(*a), len(*b)) {
-		if equal(&(*a)[i], &(*b)[i]) {
-			clear((*a)[i : i+1])
-			clear((*b)[i : i+1])
-		}
+type patch struct {
+	operations []jsonpatch.Operation
+	err        error
+}
+
+func (p *patch) containers(list string, before, after []corev1.Container) {
+	for i := range before {
+		a, b, pointer := before[i], after[i], list+strconv.Itoa(i)+"/"
+		diffList(p, pointer+string(rules.Env), a.Env, b.Env)
+		diffList(p, pointer+string(rules.VolumeMount), a.VolumeMounts, b.VolumeMounts)
+		a.Env, b.Env = nil, nil
+		p.texts(pointer, 0, &corev1.PodSpec{Containers: []corev1.Container{a}}, &corev1.PodSpec{Containers: []corev1.Container{b}})
 	}
+}
+
+// texts takes two pods with one volume or container, which has a position in its list.
+func (p *patch) texts(pointer string, position int, before, after *corev1.PodSpec) {
+	var values []string
+	for _, value := range rules.Texts(after) {
+		values = append(values, *value)
+	}
+	for field, value := range rules.Texts(before) {
+		if *value != values[0] {
+			p.operations = append(p.operations, jsonpatch.NewOperation("replace", pointer+podspec.Pointer(field, position), values[0]))
+		}
+		values = values[1:]
+	}
+}
+
+func diffList[T any](p *patch, pointer string, before, after []T) {
+	if len(before) != len(after) {
+		diff(p, pointer, before, after)
+		return
+	}
+	for i := range before {
+		diff(p, pointer+"/"+strconv.Itoa(i), &before[i], &after[i])
+	}
+}
+
+// diff leaves one field to the library, whose cost grows with all that it is given.
+func diff[T any](p *patch, pointer string, before, after T) {
+	var none T
+	if equal(before, after) {
+		return
+	} else if equal(before, none) {
+		p.operations = append(p.operations, jsonpatch.NewOperation("add", pointer, after))
+		return
+	}
+	type wrapped struct {
+		Value T `json:"v,omitempty"`
+	}
+	from, errFrom := json.Marshal(wrapped{before})
+	to, errTo := json.Marshal(wrapped{after})
+	operations, err := jsonpatch.CreatePatch(from, to)
+	for i := range operations {
+		operations[i].Path = pointer + strings.TrimPrefix(operations[i].Path, "/v")
+	}
+	p.operations, p.err = append(p.operations, operations...), cmp.Or(p.err, errFrom, errTo, err)
+}
+
+// sorted undoes the random order in which the library walks maps. Operations on one list's items keep theirs.
+func (p *patch) sorted() []jsonpatch.Operation {
+	slices.SortStableFunc(p.operations, func(a, b jsonpatch.Operation) int { return strings.Compare(orderKey(a.Path), orderKey(b.Path)) })
+	return p.operations
 }
 
 // apply takes the item out, and returns where it was.
-func (r removal) apply(pod *podspec.Index) (pointer string) {
-	c := pod.Container[r.container]
-	switch r.kind {
-	case rules.Tolerations:
+func (r removal) apply(pod *corev1.PodSpec) (pointer string) {
+	if r.kind == rules.Tolerations {
 		pod.Tolerations = slices.Delete(pod.Tolerations, r.index, r.index+1)
-		return fmt.Sprintf("%s/spec/tolerations/%d", templatePointer, r.index)
-	case rules.Env:
+		return fmt.Sprintf("%s/tolerations/%d", podPointer, r.index)
+	}
+	list, i := podspec.Locate(pod, r.container)
+	if c := &map[string][]corev1.Container{"containers": pod.Containers, "initContainers": pod.InitContainers}[list][i]; r.kind == rules.Env {
 		c.Env = slices.Delete(c.Env, r.index, r.index+1)
-	default:
+	} else {
 		c.VolumeMounts = slices.Delete(c.VolumeMounts, r.index, r.index+1)
 	}
-	list, i := podspec.Locate(pod.PodSpec, r.container)
-	return fmt.Sprintf("%s/spec/%s/%d/%s/%d", templatePointer, list, i, r.kind, r.index)
-}
-
-func diff[T any](from, to *T, pointer string) ([]jsonpatch.Operation, error) {
-	before, errBefore := json.Marshal(from)
-	after, errAfter := json.Marshal(to)
-	if err := errors.Join(errBefore, errAfter); err != nil {
-		return nil, err
-	}
-	patch, err := jsonpatch.CreatePatch(before, after)
-	for i := range patch {
-		patch[i].Path = pointer + patch[i].Path
-	}
-	// The library walks maps in random order. Operations on one list's items keep theirs.
-	slices.SortStableFunc(patch, func(a, b jsonpatch.Operation) int { return strings.Compare(orderKey(a.Path), orderKey(b.Path)) })
-	return patch, err
+	return fmt.Sprintf("%s/%s/%d/%s/%d", podPointer, list, i, r.kind, r.index)
 }
 
 func orderKey(pointer string) string {

@@ -184,7 +184,7 @@ func (r *recovery) tolerations() {
 }
 
 func (r *recovery) remove(item removal) {
-	item.apply(r.pod)
+	item.apply(r.pod.PodSpec)
 	r.removals = append(r.removals, item)
 }
 

@@ -1,7 +1,8 @@
-# promtool's unit tests for the chart's alerts. A step is a minute.
+# promtool's unit tests for the chart's alerts.
 rule_files: [../../../charts/csi-tailor/alerts.yaml]
 tests:
   - name: healthy, with one replica restarting and an audit that is refused
+    interval: 1m
     input_series:
       - {series: 'csi_tailor_ready{pod="a"}', values: 1x60}
       - {series: 'csi_tailor_ready{pod="b"}', values: 0x60}
@@ -11,6 +12,7 @@ tests:
     promql_expr_test:
       - {expr: ALERTS, eval_time: 50m, exp_samples: []}
   - name: down, first unready and then gone
+    interval: 1m
     input_series:
       - {series: csi_tailor_ready, values: 1x10 0x20 stale}
     promql_expr_test:
@@ -18,6 +20,7 @@ tests:
       - {expr: *firing, eval_time: 20m, exp_samples: &down [{labels: '{alertname="CSITailorDown"}', value: 1}]}
       - {expr: *firing, eval_time: 50m, exp_samples: *down}
   - name: one of each mishap
+    interval: 1m
     input_series:
       - {series: csi_tailor_ready, values: 1x120}
       - {series: csi_tailor_certificate_expiry_timestamp_seconds, values: 80000x120}

@@ -95,6 +95,9 @@ func (c *Cluster) Stop() error {
 	return errors.Join(err, os.RemoveAll(c.Dir))
 }
 
+// Etcd returns its URL.
+func (c *Cluster) Etcd() string { return c.environment.ControlPlane.Etcd.URL.String() }
+
 // RestartAPIServer restarts it on the same etcd and port.
 func (c *Cluster) RestartAPIServer() error {
 	server := c.environment.ControlPlane.GetAPIServer()

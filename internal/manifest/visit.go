@@ -1,0 +1,147 @@
+package manifest
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"iter"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	k8syaml "sigs.k8s.io/yaml"
+)
+
+const (
+	// maxVisitedSize is higher than maxFileSize, since nothing of the file is kept.
+	maxVisitedSize = 256 << 20
+	// A List past largeList is parsed an item at a time: whole, it would take forty times its size.
+	largeList = 256 << 10
+)
+
+// Visit calls a function for each object of one file or of standard input, and keeps none of them.
+func Visit(name string, stdin io.Reader, visit func(*Object) error) error {
+	name, raw, err := readFile(name, stdin, maxVisitedSize)
+	if err != nil {
+		return err
+	}
+	documents, err := split(name, raw, maxVisitedSize)
+	if err != nil {
+		return err
+	}
+	aliases := new(aliasBudget(maxAliasExpansion))
+	for i, d := range documents {
+		if err := d.visit(aliases, visit); err != nil {
+			return err
+		}
+		documents[i] = nil
+	}
+	return nil
+}
+
+func (d *Document) visit(aliases *aliasBudget, visit func(*Object) error) error {
+	var visited int
+	visitFrom := func(objects []*Object) error {
+		for _, o := range objects {
+			if err := visit(o); err != nil {
+				return &Error{d.file, o.Line, fmt.Errorf("%s: %w", o, err)}
+			}
+			visited++
+		}
+		return nil
+	}
+	items, whole := d.items()
+	for item := range items {
+		err := item.parse(aliases)
+		// An item may use another's anchor.
+		if whole = err != nil && strings.Contains(err.Error(), "unknown anchor"); whole {
+			break
+		}
+		if err = cmp.Or(err, visitFrom(item.Objects)); err != nil {
+			return err
+		}
+	}
+	if !whole {
+		return nil
+	}
+	if err := d.parse(aliases); err != nil {
+		return err
+	}
+	return visitFrom(d.Objects[min(visited, len(d.Objects)):])
+}
+
+// items yields those of a large List as documents. Any other document must be parsed whole.
+func (d *Document) items() (_ iter.Seq[*Document], whole bool) {
+	var header string
+	var bounds [][2]int
+	switch {
+	case len(d.Text) < largeList:
+	case d.isJSON:
+		header, bounds = jsonItems(d.Text)
+	default:
+		header, bounds = yamlItems(d.Text)
+	}
+	var list metav1.TypeMeta
+	if len(header) > largeList || k8syaml.Unmarshal([]byte(header), &list) != nil || !strings.HasSuffix(list.Kind, "List") || list.APIVersion == "" {
+		bounds = nil
+	}
+	list.Kind = strings.TrimSuffix(list.Kind, "List")
+	return func(yield func(*Document) bool) {
+		line, counted := d.line, 0
+		for _, b := range bounds {
+			line, counted = line+strings.Count(d.Text[counted:b[0]], "\n"), b[0]
+			item := &Document{Text: d.Text[b[0]:b[1]], file: d.file, line: line, isJSON: d.isJSON, implied: list}
+			if !d.isJSON {
+				item.Text = strings.Replace(item.Text, "-", " ", 1)
+			}
+			if !yield(item) {
+				return
+			}
+		}
+	}, len(bounds) == 0
+}
+
+// yamlItems finds a block sequence under the top-level key items, and returns the rest as the header.
+func yamlItems(text string) (header string, bounds [][2]int) {
+	start := strings.Index(text, "\nitems:") + 1
+	if !strings.HasPrefix(text[start:], "items:") {
+		return "", nil
+	}
+	var indent string
+	key, rest, _ := strings.Cut(text[start:], "\n")
+	end := start + len(key) + 1
+	for line := range strings.Lines(rest) {
+		content := strings.TrimLeft(line, " ")
+		if len(bounds) == 0 {
+			indent = line[:len(line)-len(content)]
+		}
+		switch depth := len(line) - len(content); {
+		case depth == len(indent) && hasMarker(content, "-"):
+			bounds = append(bounds, [2]int{end, end})
+		case strings.TrimSpace(content) == "" || content[0] == '#':
+		case depth <= len(indent):
+			return text[:start] + text[end:], bounds
+		}
+		if end += len(line); len(bounds) > 0 {
+			bounds[len(bounds)-1][1] = end
+		}
+	}
+	return text[:start], bounds
+}
+
+// jsonItems is yamlItems for a text that is known to be a JSON value.
+func jsonItems(text string) (header string, bounds [][2]int) {
+	decoder := jsontext.NewDecoder(strings.NewReader(text), lenientJSON)
+	for token, err := decoder.ReadToken(); err == nil; token, err = decoder.ReadToken() {
+		if token.Kind() != '[' || decoder.StackDepth() != 2 || decoder.StackPointer() != "/items" {
+			continue
+		}
+		start := decoder.InputOffset()
+		for value, err := decoder.ReadValue(); err == nil; value, err = decoder.ReadValue() {
+			end := int(decoder.InputOffset())
+			bounds = append(bounds, [2]int{end - len(value), end})
+		}
+		return text[:start] + text[decoder.InputOffset():], bounds
+	}
+	return "", nil
+}
