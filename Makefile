@@ -29,7 +29,7 @@ demo: tools ## Show the webhook at work on a throwaway API server
 	@go run ./e2e/demo
 
 test: tools ## Run the unit tests and the API server tests; KUBERNETES_VERSION=1.29 picks the oldest release
-	@test -d ../shared/corpus || echo 'WARNING: there is no ../shared/corpus, so the tests on upstream drivers are SKIPPED'
+	@test -d ../shared/corpus || echo 'WARNING: there is no ../shared/corpus, so the tests on upstream drivers and reported cases are SKIPPED'
 	$(TEST) -p 1 $(or $(PACKAGES),./...)
 
 test-alerts: ## Run the alerts and the dashboard's queries through promtool
