@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strconv"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -60,37 +61,51 @@ func timeoutOf(r *http.Request) time.Duration {
 	return maxTimeout
 }
 
-// endpoint replaces admission.Webhook's ServeHTTP, which scans each body four times and bounds no memory.
+// endpoint replaces admission.Webhook, which scans each body four times and bounds no memory.
 type endpoint struct {
-	*admission.Webhook
+	entry
 	memoryLimits
-	mode tailor.Mode
 }
 
 // ServeHTTP answers an unreadable review with an HTTP error. An AdmissionReview
 // would need the request's UID, and would deny even an audited write.
 func (e endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	response, err := e.answer(w, r)
+	reviewed, err := e.read(w, r)
 	if err != nil {
 		code := http.StatusBadRequest
 		if errors.As(err, new(*http.MaxBytesError)) {
 			// The API server shows its user the text of a 5xx, but not of a 413.
 			code, err = http.StatusInsufficientStorage, fmt.Errorf("the request is too large: the limit is %d MiB", maxRequestSize>>20)
 		}
-		log.Log.Error(err, "review failed", "mode", e.mode, "outcome", outcomeError)
-		requests.WithLabelValues(noRule, string(e.mode), outcomeError).Inc()
+		log.Log.Error(err, "review failed", "mode", e.mode(), "outcome", outcomeError)
+		requests.WithLabelValues(noRule, string(e.mode()), outcomeError).Inc()
 		http.Error(w, err.Error(), code)
 		return
 	}
-	review := admissionv1.AdmissionReview{Response: &response.AdmissionResponse}
-	review.SetGroupVersionKind(admissionv1.SchemeGroupVersion.WithKind("AdmissionReview"))
-	w.Header().Set("Content-Type", "application/json")
-	if err := json.MarshalWrite(w, review, tailor.LenientJSON); err != nil {
+	if err := send(w, reviewed.response); err != nil {
 		log.Log.Error(err, "answering")
 	}
+	// The API server has its answer, and waits for neither of these.
+	reviewed.log()
+	reviewed.emit(e.Events)
 }
 
-func (e endpoint) answer(w http.ResponseWriter, r *http.Request) (admission.Response, error) {
+func send(w http.ResponseWriter, response admissionv1.AdmissionResponse) error {
+	review := admissionv1.AdmissionReview{Response: &response}
+	review.SetGroupVersionKind(admissionv1.SchemeGroupVersion.WithKind("AdmissionReview"))
+	body, err := json.Marshal(review, tailor.LenientJSON)
+	if err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
+	_, err = w.Write(body)
+	// Not every ResponseWriter can flush.
+	_ = http.NewResponseController(w).Flush()
+	return err
+}
+
+func (e endpoint) read(w http.ResponseWriter, r *http.Request) (*review, error) {
 	ctx, cancel := context.WithTimeout(r.Context(), timeoutOf(r))
 	defer cancel()
 	length := r.ContentLength
@@ -100,7 +115,7 @@ func (e endpoint) answer(w http.ResponseWriter, r *http.Request) (admission.Resp
 	if length > smallRequest {
 		release, err := acquire(ctx, e.bodyBytes, length)
 		if err != nil {
-			return admission.Response{}, err
+			return nil, err
 		}
 		defer release()
 	}
@@ -108,20 +123,20 @@ func (e endpoint) answer(w http.ResponseWriter, r *http.Request) (admission.Resp
 	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(readTimeout))
 	body := bytes.NewBuffer(make([]byte, 0, length+bytes.MinRead))
 	if _, err := body.ReadFrom(http.MaxBytesReader(w, r.Body, maxRequestSize)); err != nil {
-		return admission.Response{}, err
+		return nil, err
 	}
-	return e.decide(ctx, body.Bytes())
+	return e.reviewInTurn(ctx, body.Bytes())
 }
 
-func (e endpoint) decide(ctx context.Context, body []byte) (admission.Response, error) {
+func (e endpoint) reviewInTurn(ctx context.Context, body []byte) (*review, error) {
 	release, err := acquire(ctx, e.decisions, 1)
 	if err != nil {
-		return admission.Response{}, err
+		return nil, err
 	}
 	defer release()
 	var request admission.Request
 	if err := json.Unmarshal(body, &admissionv1.AdmissionReview{Request: &request.AdmissionRequest}, tailor.LenientJSON); err != nil {
-		return admission.Response{}, fmt.Errorf("not an AdmissionReview: %w", err)
+		return nil, fmt.Errorf("not an AdmissionReview: %w", err)
 	}
-	return e.Handle(ctx, request), nil
+	return e.review(request), nil
 }

@@ -1,7 +1,6 @@
 package webhook
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,6 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"gomodules.xyz/jsonpatch/v2"
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+	"k8s.io/klog/v2"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
@@ -23,6 +25,9 @@ type review struct {
 	// mode is Enforce or Audit.
 	mode     tailor.Mode
 	decision tailor.Decision
+	// patch is the decision's, as JSON.
+	patch    json.RawMessage
+	response admissionv1.AdmissionResponse
 	err      error
 	// stack is that of a panic. It goes to the log, never to the sender.
 	stack string
@@ -61,8 +66,8 @@ func (r *review) respond() admission.Response {
 		return admission.Errored(http.StatusBadRequest, r.err)
 	case r.decision.Outcome == tailor.Denied:
 		return admission.Denied(notices[len(notices)-1].String())
-	default:
-		response.Patches = r.decision.Patch
+	case r.patch != nil:
+		response.Patch, response.PatchType = r.patch, new(admissionv1.PatchTypeJSONPatch)
 	}
 
 	changes := r.changes()
@@ -74,6 +79,16 @@ func (r *review) respond() admission.Response {
 		}
 	}
 	return response
+}
+
+// marshalPatch passes over the library's own method, whose output would be scanned a second time.
+func marshalPatch(patch []jsonpatch.Operation) ([]byte, error) {
+	type plain jsonpatch.Operation
+	operations := make([]plain, len(patch))
+	for i, operation := range patch {
+		operations[i] = plain(operation)
+	}
+	return json.Marshal(operations)
 }
 
 // changes sums up the edits, a line for each reason.
@@ -111,9 +126,13 @@ func noticeLines(notices []rules.Notice) []string {
 	return lines
 }
 
+var logger = log.Log.WithName("admission")
+
 // log writes one line a request. Of the object it holds only what we change.
-func (r *review) log(ctx context.Context) {
+func (r *review) log() {
 	values := []any{
+		"object", klog.KRef(r.request.Namespace, r.request.Name), "namespace", r.request.Namespace, "name", r.request.Name,
+		"resource", r.request.Resource, "user", r.request.UserInfo.Username, "requestID", r.request.UID,
 		"kind", r.request.Kind.Kind, "operation", r.request.Operation, "dryRun", ptr.Deref(r.request.DryRun, false),
 		"mode", r.mode, "outcome", r.outcome(),
 	}
@@ -121,7 +140,7 @@ func (r *review) log(ctx context.Context) {
 		values = append(values, "stack", r.stack)
 	}
 	if r.err != nil {
-		log.FromContext(ctx).Error(r.err, "review failed", values...)
+		logger.Error(r.err, "review failed", values...)
 		return
 	}
 	var fields []string
@@ -133,10 +152,8 @@ func (r *review) log(ctx context.Context) {
 			values = append(values, key, lines)
 		}
 	}
-	if r.mode == tailor.Audit && len(r.decision.Patch) > 0 {
-		if patch, err := json.Marshal(r.decision.Patch); err == nil {
-			values = append(values, "patch", json.RawMessage(patch))
-		}
+	if r.mode == tailor.Audit && r.patch != nil {
+		values = append(values, "patch", r.patch)
 	}
-	log.FromContext(ctx).Info("reviewed", values...)
+	logger.Info("reviewed", values...)
 }

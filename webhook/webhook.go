@@ -2,7 +2,6 @@
 package webhook
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -43,7 +42,7 @@ func Handlers(options Options) map[string]http.Handler {
 		"/mutate/namespace-audit":   {byNamespace: true},
 	} {
 		e.Options = options
-		handlers[path] = endpoint{&admission.Webhook{Handler: e}, shared, e.mode()}
+		handlers[path] = endpoint{e, shared}
 	}
 	return handlers
 }
@@ -62,23 +61,23 @@ func (e entry) mode() tailor.Mode {
 	return tailor.Audit
 }
 
-// Handle implements admission.Handler.
-func (e entry) Handle(ctx context.Context, request admission.Request) admission.Response {
+func (e entry) review(request admission.Request) *review {
 	start := time.Now()
 	r := &review{request: request, mode: e.mode()}
 	r.err = e.decide(r)
-	response := r.respond()
-	r.log(ctx)
-	r.emit(e.Events)
+	r.response = r.respond().AdmissionResponse
+	r.response.UID = request.UID
+	// The rest waits for the answer to be sent, and must not hold the objects until then.
+	r.request.Object.Raw, r.request.OldObject.Raw = nil, nil
 	r.count(time.Since(start))
-	return response
+	return r
 }
 
 // errNotReady is the one failure that is not the request's fault.
 var errNotReady = errors.New("the cluster's facts have not loaded yet; try again")
 
 func (e entry) decide(r *review) (err error) {
-	// controller-runtime would answer a panic with an error, which denies even an audited write.
+	// A panic must not fail an audited write, nor pass for an outage.
 	defer func() {
 		if cause := recover(); cause != nil {
 			err, r.stack = fmt.Errorf("internal error: %v", cause), string(debug.Stack())
@@ -105,7 +104,9 @@ func (e entry) decide(r *review) (err error) {
 	if write.Facts, write.ExtraRules = e.Facts(), e.ExtraRules; write.Facts == nil {
 		return errNotReady
 	}
-	r.decision, err = tailor.Decide(write)
+	if r.decision, err = tailor.Decide(write); err == nil && len(r.decision.Patch) > 0 {
+		r.patch, err = marshalPatch(r.decision.Patch)
+	}
 	return err
 }
 

@@ -80,6 +80,10 @@ func TestSecretsStore(t *testing.T) {
 	for _, on := range []*node{microK8s, k0s} {
 		t.Run(on.name, func(t *testing.T) {
 			s := upstreamStory(t, "secrets-store.csi.k8s.io", on)
+			if on == k0s {
+				// Earlier stories' untailored drivers have made it.
+				require.NoError(t, on.run(t.Context(), "rm", "-rf", stock+"/plugins_registry").Err)
+			}
 			install := func() {
 				// The driver tolerates every taint, and this cluster's nodes have several roots.
 				require.NoError(t, cluster.Helm3.Run(t.Context(), "upgrade", "--install", "store", "-n", s.ns,

@@ -47,7 +47,7 @@ func createPatch(from, to *Object, removals []removal) ([]jsonpatch.Operation, e
 	diff(&p, "/spec/template/metadata/annotations", from.Template.Annotations, to.Template.Annotations)
 	diff(&p, podPointer+"/nodeSelector", before.NodeSelector, after.NodeSelector)
 	diff(&p, podPointer+"/affinity", before.Affinity, after.Affinity)
-	diffList(&p, podPointer+"/tolerations", before.Tolerations, after.Tolerations)
+	diff(&p, podPointer+"/tolerations", before.Tolerations, after.Tolerations)
 	for i := range before.Volumes {
 		p.texts(podPointer+"/", i, &corev1.PodSpec{Volumes: before.Volumes[i : i+1]}, &corev1.PodSpec{Volumes: after.Volumes[i : i+1]})
 	}
@@ -64,8 +64,8 @@ type patch struct {
 func (p *patch) containers(list string, before, after []corev1.Container) {
 	for i := range before {
 		a, b, pointer := before[i], after[i], list+strconv.Itoa(i)+"/"
-		diffList(p, pointer+string(rules.Env), a.Env, b.Env)
-		diffList(p, pointer+string(rules.VolumeMount), a.VolumeMounts, b.VolumeMounts)
+		diffList(p, pointer+"env", a.Env, b.Env, "value", func(v *corev1.EnvVar) *string { return &v.Value })
+		diffList(p, pointer+"volumeMounts", a.VolumeMounts, b.VolumeMounts, "mountPath", func(m *corev1.VolumeMount) *string { return &m.MountPath })
 		a.Env, b.Env = nil, nil
 		p.texts(pointer, 0, &corev1.PodSpec{Containers: []corev1.Container{a}}, &corev1.PodSpec{Containers: []corev1.Container{b}})
 	}
@@ -85,13 +85,18 @@ func (p *patch) texts(pointer string, position int, before, after *corev1.PodSpe
 	}
 }
 
-func diffList[T any](p *patch, pointer string, before, after []T) {
+// diffList takes the name of the text that is usually all that differs in an item, and a way to it.
+func diffList[T any](p *patch, pointer string, before, after []T, name string, text func(*T) *string) {
 	if len(before) != len(after) {
 		diff(p, pointer, before, after)
 		return
 	}
-	for i := range before {
-		diff(p, pointer+"/"+strconv.Itoa(i), &before[i], &after[i])
+	for i, item := range before {
+		at := pointer + "/" + strconv.Itoa(i)
+		if from, to := text(&item), *text(&after[i]); *from != to && *from != "" {
+			*from, p.operations = to, append(p.operations, jsonpatch.NewOperation("replace", at+"/"+name, to))
+		}
+		diff(p, at, &item, &after[i])
 	}
 }
 
