@@ -19,12 +19,12 @@ const maxEventLength = 1024
 // emit records what is news about an object.
 func (r *review) emit(events record.EventRecorder) {
 	// An object with generateName has no name yet.
-	if events == nil || ptr.Deref(r.request.DryRun, false) || r.err != nil || r.decision.Object == nil || r.request.Name == "" {
+	if events == nil || ptr.Deref(r.request.DryRun, false) || r.err != nil || r.request.Name == "" {
 		return
 	}
 	object := &corev1.ObjectReference{
 		APIVersion: schema.GroupVersionKind(r.request.Kind).GroupVersion().String(), Kind: r.request.Kind.Kind,
-		Namespace: r.request.Namespace, Name: r.request.Name, UID: r.decision.Object.Meta.UID,
+		Namespace: r.request.Namespace, Name: r.request.Name, UID: r.uid,
 	}
 	emit := func(eventType, reason string, lines []string) {
 		if len(lines) > 0 {
@@ -40,7 +40,7 @@ func (r *review) emit(events record.EventRecorder) {
 		emit(corev1.EventTypeWarning, "StaleDecision", noticeLines(slices.DeleteFunc(slices.Clone(notices), func(n rules.Notice) bool { return n.Cause != tailor.StaleRecord })))
 	case outcome == tailor.Restored:
 		emit(corev1.EventTypeNormal, "Restored", r.changes())
-	case len(r.decision.Patch) == 0:
+	case r.patch == nil:
 		// This may be our own answer, come round again.
 	case r.mode == tailor.Audit:
 		emit(corev1.EventTypeNormal, "WouldTailor", r.changes())

@@ -9,7 +9,8 @@ import (
 	"strings"
 
 	"gomodules.xyz/jsonpatch/v2"
-	admissionv1 "k8s.io/api/admissionregistration/v1"
+	admissionv1 "k8s.io/api/admission/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/klog/v2"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/log"
@@ -22,6 +23,8 @@ import (
 // review is one admission request and what became of it.
 type review struct {
 	request admission.Request
+	// uid is the object's, which a new one lacks.
+	uid types.UID
 	// mode is Enforce or Audit.
 	mode     tailor.Mode
 	decision tailor.Decision

@@ -68,7 +68,7 @@ func (e entry) review(request admission.Request) *review {
 	r.response = r.respond().AdmissionResponse
 	r.response.UID = request.UID
 	// The rest waits for the answer to be sent, and must not hold the objects until then.
-	r.request.Object.Raw, r.request.OldObject.Raw = nil, nil
+	r.request.Object.Raw, r.request.OldObject.Raw, r.decision.Object, r.decision.Patch = nil, nil, nil, nil
 	r.count(time.Since(start))
 	return r
 }
@@ -100,6 +100,7 @@ func (e entry) decide(r *review) (err error) {
 	if err != nil {
 		return e.unreadable(r, err)
 	}
+	r.uid = write.Object.Meta.UID
 	e.chooseMode(r, write)
 	if write.Facts, write.ExtraRules = e.Facts(), e.ExtraRules; write.Facts == nil {
 		return errNotReady
