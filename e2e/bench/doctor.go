@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"strings"
@@ -9,6 +10,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -54,7 +56,7 @@ func (b *bench) doctor(ctx context.Context) error {
 			return fmt.Errorf("a wrong answer:\n%.3000s%.3000s", &run.stdout, &run.stderr)
 		}
 	}
-	fmt.Printf("%d nodes, %d pods, %d claims and as many volumes, %d events\n", manyNodes, manyPods, manyClaims, manyEvents)
+	fmt.Printf("%d nodes, %d pods, %d claims and as many volumes and attachments, %d events\n", manyNodes, manyPods, manyClaims, manyEvents)
 	fmt.Printf("kubectl get: %.1fs, %.0f MiB; doctor: %.1fs; doctor pod/NAME: %.2fs\n", listed.took.Seconds(), listed.peak, whole.took.Seconds(), one.took.Seconds())
 	target("doctor's time, over kubectl get's", whole.took.Seconds()/listed.took.Seconds(), 1)
 	target("MiB resident at doctor's peak", whole.peak, 250)
@@ -88,6 +90,13 @@ func (b *bench) addPods(ctx context.Context) error {
 			return &corev1.PersistentVolume{ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint("pvc-", i)}, Spec: corev1.PersistentVolumeSpec{
 				Capacity: size, AccessModes: modes, PersistentVolumeSource: corev1.PersistentVolumeSource{CSI: &corev1.CSIPersistentVolumeSource{Driver: driverName, VolumeHandle: fmt.Sprint(i)}},
 			}}
+		}),
+		store(ctx, b, "volumeattachments", manyClaims, func(i int) *storagev1.VolumeAttachment {
+			node := nodeName(i % manyNodes)
+			return &storagev1.VolumeAttachment{
+				ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprintf("csi-%x", sha256.Sum256(fmt.Appendf(nil, "%d%s%s", i, driverName, node)))}, Status: storagev1.VolumeAttachmentStatus{Attached: true},
+				Spec: storagev1.VolumeAttachmentSpec{Attacher: driverName, NodeName: node, Source: storagev1.VolumeAttachmentSource{PersistentVolumeName: new(fmt.Sprint("pvc-", i))}},
+			}
 		}),
 		store(ctx, b, "persistentvolumeclaims", manyClaims, func(i int) *corev1.PersistentVolumeClaim {
 			return &corev1.PersistentVolumeClaim{ObjectMeta: name("data-", i), Status: corev1.PersistentVolumeClaimStatus{Phase: corev1.ClaimBound}, Spec: corev1.PersistentVolumeClaimSpec{

@@ -98,7 +98,7 @@ func (e *examination) unavailableImage(w *workload, failure containerFailure) Fi
 	if advice != "" {
 		f.Fix = []Step{{Text: "The registry " + advice + "."}}
 	}
-	if replacement != "" {
+	if replacement != "" && failure.reason != "ErrImageNeverPull" {
 		f.Diff = podDiff(w.pod(), &e.optedIn(w, rules.SidecarRegistry).Object.Template.Spec)
 		f.Fix = slices.Concat(f.Fix, []Step{{Text: "Put that into its manifest. Otherwise:"}}, e.optIn(w, rules.SidecarRegistry))
 	}

@@ -3,6 +3,9 @@ package doctor
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -18,7 +21,7 @@ func (g *gatherer) readVolumes(ctx context.Context, selector string) {
 	list(ctx, g, query{resource: "persistentvolumes", fields: selector}, func(from *corev1.PersistentVolume) bool {
 		v := &volume{volumeName: from.Name, inTree: persistentPlugin(&from.Spec.PersistentVolumeSource)}
 		if from.Spec.CSI != nil {
-			v.driver = from.Spec.CSI.Driver
+			v.driver, v.handle = from.Spec.CSI.Driver, from.Spec.CSI.VolumeHandle
 		} else if v.inTree != nil {
 			v.driver = v.inTree.driver
 		}
@@ -65,23 +68,41 @@ func (g *gatherer) orNow(times ...time.Time) time.Time {
 
 // readAttachments reads them only where some pod on a node waits for a claim's volume.
 func (g *gatherer) readAttachments(ctx context.Context) {
-	awaited := map[string]*volume{}
+	awaited, names := map[string]*volume{}, map[string]bool{}
 	for _, c := range g.consumers {
 		for _, v := range c.volumes {
 			if v.volumeName != "" && c.node != "" && (c.waits() || g.Focus != Ref{}) {
-				awaited[v.volumeName] = v.volume
+				awaited[v.volumeName], names[v.attachmentName(c.node)] = v.volume, true
 			}
 		}
 	}
-	if len(awaited) == 0 {
-		return
+	var found []*storagev1.VolumeAttachment
+	find := func(selector string) {
+		list(ctx, g, query{resource: "volumeattachments", fields: selector}, func(from *storagev1.VolumeAttachment) (needed bool) {
+			if needed = awaited[ptr.Deref(from.Spec.Source.PersistentVolumeName, "")] != nil; needed {
+				found = append(found, from.DeepCopy())
+			}
+			return needed
+		})
 	}
-	list(ctx, g, query{resource: "volumeattachments"}, func(from *storagev1.VolumeAttachment) bool {
-		v := awaited[ptr.Deref(from.Spec.Source.PersistentVolumeName, "")]
-		if v != nil {
-			failure := cmp.Or(from.Status.DetachError, from.Status.AttachError, &storagev1.VolumeError{})
-			v.attachments = append(v.attachments, attachment{from.Spec.NodeName, failure.Message, from.Status.Attached})
+	// A volume's attachments to other nodes cannot be asked for, but matter only where it is not attached to the pod's.
+	const fewEnoughToName = 8
+	if g.Focus != (Ref{}) && len(names) <= fewEnoughToName {
+		for _, name := range slices.Sorted(maps.Keys(names)) {
+			find(named(name))
 		}
-		return v != nil
-	})
+	}
+	if found = filter(found, func(a *storagev1.VolumeAttachment) bool { return a.Status.Attached }); len(found) < len(names) {
+		found = nil
+		find("")
+	}
+	for _, from := range found {
+		v, failure := awaited[*from.Spec.Source.PersistentVolumeName], cmp.Or(from.Status.DetachError, from.Status.AttachError, &storagev1.VolumeError{})
+		v.attachments = append(v.attachments, attachment{from.Spec.NodeName, failure.Message, from.Status.Attached})
+	}
+}
+
+// attachmentName is the one that Kubernetes gives a CSI volume's attachment to a node.
+func (v *volume) attachmentName(node string) string {
+	return fmt.Sprintf("csi-%x", sha256.Sum256([]byte(v.handle+v.driver+node)))
 }

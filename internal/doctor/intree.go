@@ -29,7 +29,6 @@ type (
 	inline = corev1.VolumeSource
 )
 
-//nolint:staticcheck // Deprecated fields are what this looks for.
 var inTreePlugins = []*inTreePlugin{
 	{
 		field: "cinder", provisioner: "kubernetes.io/cinder", until: 21, driver: "cinder.csi.openstack.org",

@@ -127,8 +127,8 @@ func redactPod(pod *corev1.PodSpec) {
 			volume.CSI.VolumeAttributes = nil
 		case volume.FlexVolume != nil:
 			volume.FlexVolume.Options = nil
-		case volume.GitRepo != nil: //nolint:staticcheck // Its use is what --upgrade-to looks for.
-			volume.GitRepo.Repository = hidden //nolint:staticcheck // As above.
+		case volume.GitRepo != nil:
+			volume.GitRepo.Repository = hidden
 		}
 	}
 	for c := range rules.Containers(pod) {

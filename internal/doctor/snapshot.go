@@ -160,8 +160,8 @@ type claim struct {
 // volume is a PersistentVolume, or the source of an inline one.
 type volume struct {
 	volumeName string
-	// driver is the CSI driver that serves it, through migration too.
-	driver string
+	// driver is the CSI driver that serves it, through migration too. Only a CSI volume has a handle.
+	driver, handle string
 	// inTree is its plugin, where Kubernetes has removed or migrated that.
 	inTree      *inTreePlugin
 	affinity    *corev1.NodeSelector
