@@ -13,6 +13,8 @@ type editor struct {
 	facts   *Facts
 	groups  []nodeGroup
 	plan    Plan
+	// holdsLegacyRole is set for a second run, which plans as release 0.1.0 did.
+	holdsLegacyRole bool
 }
 
 // replace gives a field a whole new value. The record keeps a copy of both.

@@ -22,7 +22,7 @@ type formerRegistry struct {
 
 var formerRegistries = []formerRegistry{
 	{prefix: "quay.io/k8scsi/", state: "no longer serves images", movedTo: sigStorage},
-	{prefix: "k8s.gcr.io/sig-storage/", state: "is frozen, and fails behind allow-lists", movedTo: sigStorage},
+	{prefix: "k8s.gcr.io/sig-storage/", state: "is frozen, and fails behind allow-lists", movedTo: sigStorage, advice: "try the same path and tag there"},
 	{prefix: "gcr.io/kubebuilder/", state: "no longer serves images", movedTo: "registry.k8s.io/kubebuilder/"},
 	{prefix: "k8s.gcr.io/", state: "is frozen, and fails behind allow-lists", advice: "use the same path and tag under registry.k8s.io"},
 	{prefix: "gcr.io/k8s-staging-sig-storage/", state: "was never meant for users", advice: "use a release from " + sigStorage},
@@ -87,7 +87,7 @@ func FormerRegistry(image string) (advice, replacement string) {
 	case strings.Contains(image, "@"):
 		return state + ", and the digest may differ under " + r.movedTo + "; change the image by hand", ""
 	case !isPublished(repository, tag):
-		return state + ", and this tag is not known to be under " + r.movedTo + "; upgrade the driver", ""
+		return state + ", and this tag is not known to be under " + r.movedTo + "; " + cmp.Or(r.advice, "upgrade the driver"), ""
 	}
 	return state + "; the same tag is at " + moved, moved
 }

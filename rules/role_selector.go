@@ -43,6 +43,11 @@ func (e *editor) planRoleSelector() {
 		e.warn(field, Advice, "this node plugin now runs on the control plane. So does any twin that only excludes "+legacyRoleKey+"="+legacyControlPlane+
 			", and the two would share a socket: make that one exclude "+controlPlane.keys[0])
 	}
+	if e.holdsLegacyRole {
+		e.refuse(unsafe(field, "no node has "+legacyRoleKey+"="+legacyControlPlane+", but the workload was stored that way, and mending it starts or restarts pods. "+
+			"To go ahead, give the annotation "+ReplanKey+" a new value"))
+		return
+	}
 	e.warnOfPlacement(NoNode, field)
 }
 
@@ -87,7 +92,13 @@ func (e *editor) rewriteRoles() *refusal {
 // legacyRoleIsUnused reports whether there are nodes, and none has the legacy label. Where one has, it may mean that node alone.
 func (e *editor) legacyRoleIsUnused() bool {
 	seen := len(e.groups) > 0 || len(e.options.Prior.RoleKeys) > 0
-	return seen && !slices.ContainsFunc(e.groups, func(g nodeGroup) bool { return g.Labels[legacyRoleKey] == legacyControlPlane })
+	return seen && !e.holdsLegacyRole && !slices.ContainsFunc(e.groups, func(g nodeGroup) bool { return g.Labels[legacyRoleKey] == legacyControlPlane })
+}
+
+// legacyRoleIsSettled reports whether mending the legacy label could change a workload only because csi-tailor was upgraded.
+func (e *editor) legacyRoleIsSettled() bool {
+	prior := e.options.Prior
+	return prior.Settled && !prior.Reconsider && prior.Pod != nil && namesLegacyRole(prior.Pod) && namesLegacyRole(e.pod)
 }
 
 // alreadySelects reports whether widening would gain no node.

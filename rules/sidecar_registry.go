@@ -5,6 +5,8 @@ package rules
 //
 // Fields: the image of every container and init container.
 
+import corev1 "k8s.io/api/core/v1"
+
 // SidecarRegistry is the rule that moves sidecars' images. It is off by default.
 const SidecarRegistry Rule = "sidecar-registry"
 
@@ -24,9 +26,13 @@ var sidecarRegistry = definition{
 func (e *editor) planSidecarRegistry() {
 	for c := range Containers(e.pod) {
 		field := Field{Kind: Image, Container: c.Name}
-		if advice, replacement := FormerRegistry(c.Image); replacement != "" {
+		switch advice, replacement := FormerRegistry(c.Image); {
+		case advice == "":
+		case c.ImagePullPolicy == corev1.PullNever:
+			e.warn(field, Advice, "it stays, since with imagePullPolicy Never the nodes have it only under this name")
+		case replacement != "":
 			e.replace(field, &c.Image, replacement, "its registry is dead or frozen, and the same tag is in registry.k8s.io")
-		} else if advice != "" {
+		default:
 			e.warn(field, Advice, "it stays, but "+advice)
 		}
 	}

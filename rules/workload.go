@@ -34,18 +34,34 @@ type Prior struct {
 	Stated bool
 	// Pod is the template in force. While its driver is registered, no assumed root replaces the one that it uses.
 	Pod *corev1.PodSpec
+	// Settled is set where Pod may have been admitted with no edit, under the same opt-in. What only a later release would mend then waits for Reconsider.
+	Settled bool
 }
 
 // PlanWorkload returns the pod as it should run on this cluster, and why.
 func PlanWorkload(pod *corev1.PodSpec, facts *Facts, options WorkloadOptions) (*corev1.PodSpec, Plan) {
-	e := &editor{pod: pod.DeepCopy(), options: options, facts: facts, groups: facts.groupsFor(pod)}
+	start := editor{pod: pod, options: options, facts: facts, groups: facts.groupsFor(pod)}
+	e := start.run()
+	if len(e.plan.Edits) > 0 && start.legacyRoleIsSettled() {
+		start.holdsLegacyRole = true
+		if held := start.run(); len(held.plan.Edits) == 0 {
+			e = held
+		}
+	}
+	return e.pod, e.plan
+}
+
+// run returns a copy of the editor that has been through the rules.
+func (e *editor) run() *editor {
+	e = new(*e)
+	e.pod = e.pod.DeepCopy()
 	for _, d := range definitions {
-		if d.planWorkload != nil && d.name.selected(options.Rules) {
+		if d.planWorkload != nil && d.name.selected(e.options.Rules) {
 			e.rule = d.name
 			d.planWorkload(e)
 		}
 	}
-	return e.pod, e.plan
+	return e
 }
 
 func (e *editor) warnOfPlacement(cause Cause, written Field) {

@@ -1,6 +1,7 @@
 package apiserver_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -53,6 +54,7 @@ func TestSidecarRegistryAndLegacyRole(t *testing.T) {
 		moved.Spec.Template.Spec.Containers[1].Image = newRegistry + "v2.0.1"
 		live, _ := r.apply(t, moved)
 		assert.Equal(t, before.Spec.Template.Spec, live.Spec.Template.Spec)
+		assert.Equal(t, r.tool == helm3, strings.Contains(live.Spec.Template.Annotations[recordKey], `"version":2`), "as docs/record.md says of a downgrade")
 		moved.Annotations[modeKey] = "disabled"
 		r.applyAsIfFresh(t, moved)
 	})
@@ -86,4 +88,25 @@ func TestTurningARuleOnOrOffRestartsNothing(t *testing.T) {
 	asReleased(t, func() { restart() })
 	r.kubectl(t, "label", "daemonset/driver", "a=b")
 	assert.ErrorContains(t, r.send(t, manifestOf(oldDriver())).Err, "cannot be read")
+}
+
+func TestUpgradeLeavesALegacyRoleThatHadNoRecord(t *testing.T) {
+	annotated, labelled := newRelease(t, serverSide), newRelease(t, clientSide)
+	manifests := map[*release]*appsv1.DaemonSet{annotated: oldDriver(), labelled: oldDriver()}
+	manifests[labelled].Annotations = nil
+	kubectl(t, "label", "namespace", labelled.ns, modeKey+"=enforce")
+	asReleased(t, func() { serve(t, "k3s") })
+	for r, manifest := range manifests {
+		live, _ := r.apply(t, manifest)
+		require.NotContains(t, live.Spec.Template.Annotations, recordKey)
+	}
+
+	require.NoError(t, cluster.StopReplicas())
+	_, err := cluster.Serve(t.Context(), 1)
+	require.NoError(t, err)
+	for r, manifest := range manifests {
+		assert.Contains(t, r.applyToNoEffect(t, manifest), "csi-tailor.io/replan")
+		r.kubectl(t, "annotate", "daemonset/driver", "csi-tailor.io/replan=1")
+		assert.Empty(t, r.live(t).Spec.Template.Spec.NodeSelector)
+	}
 }

@@ -35,6 +35,8 @@ func (d *decider) newPlanner(rule rules.Rule, s settings) planner {
 		options.CertainRootOnly = mode != Enforce && (mode == "" || d.inForce() != nil)
 		options.Prior = d.inForce().of(rule).prior()
 		options.Prior.Pod, options.Prior.Reconsider = &d.Stored.Template.Spec, d.askedToReplan()
+		was, _ := d.Stored.Mode()
+		options.Prior.Settled = d.inForce() == nil && mode == was && (mode == Enforce || mode == "") && before.equal(s)
 		options.Prior.Stated = before.root != "" && before.root == options.Prior.Root
 		// A root that is no distro's was stated once, and outranks a guess long after its annotation has gone.
 		options.CertainRootOnly = options.CertainRootOnly || options.Prior.Root != "" && !options.Prior.Reconsider && !cluster.IsUsualRoot(options.Prior.Root)
