@@ -113,6 +113,9 @@ func TestSplitTrustsNoLabelThatCouldMislead(t *testing.T) {
 		"a passing mark":   {[]*corev1.Node{fixture.Node("a", k0s, "reboot=pending"), fixture.Node("b")}, rules.RootNameKey},
 		"an address":       {[]*corev1.Node{fixture.Node("a", k0s, "example.test/ip=1"), fixture.Node("b", "example.test/ip=2")}, rules.RootNameKey},
 		"a driver's":       {[]*corev1.Node{fixture.Node("a", k0s, "topology.example.test/rack=1"), fixture.Node("b", "topology.example.test/rack=2")}, rules.RootNameKey},
+		"a state":          {[]*corev1.Node{fixture.Node("a", k0s, "example.test/drained=true"), fixture.Node("b", "example.test/drained=false")}, rules.RootNameKey},
+		"a role":           {[]*corev1.Node{fixture.Node("a", k0s, "kubernetes.io/role=master"), fixture.Node("b", "kubernetes.io/role=node")}, rules.RootNameKey},
+		"ours, if asked":   {[]*corev1.Node{fixture.Node("a", k0s, "pool=a", rules.RootNameKey+"=unset"), fixture.Node("b", "pool=b")}, rules.RootNameKey},
 		"a tainted node in the pool": {
 			[]*corev1.Node{fixture.Node("a", k0s, "pool=a"), fixture.Node("b", "pool=b"), fixture.Node("c", microK8s, "pool=b", "!starting=:NoSchedule")}, rules.RootNameKey,
 		},
@@ -121,4 +124,12 @@ func TestSplitTrustsNoLabelThatCouldMislead(t *testing.T) {
 		assert.Contains(t, got.stderr, "split by the node label "+c.by+":", name)
 		assert.Contains(t, got.stderr, "--cascade=foreground -n storage\n", name)
 	}
+}
+
+func TestSplitIsWholeOrNotAtAll(t *testing.T) {
+	forK0s := strings.ReplaceAll(example(t), fixture.StockRoot, fixture.K0sRoot)
+	got := split(t, forK0s, []*corev1.Node{fixture.Node("a", "v1.34.3+k0s"), fixture.Node("b")}, "--rules=kubelet-root", "--strict=false")
+	assert.Equal(t, forK0s, got.stdout)
+	assert.Contains(t, got.stderr, "it is not split, since it cannot be fitted to "+fixture.StockRoot)
+	assert.NotContains(t, got.stderr, "kubectl delete")
 }

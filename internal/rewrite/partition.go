@@ -90,7 +90,8 @@ func byOurLabel(parts []part) []part {
 }
 
 // incidental labels name one machine, change in its life, or say nothing of how its kubelet was installed.
-var incidental = regexp.MustCompile(`(?i)hostname|topology|[/.-](node|nodeid|id|ip)$|(^|[/.])(zone|region|instance-type|arch)$|feature\.node\.|version`)
+var incidental = regexp.MustCompile(`(?i)hostname|topology|serial|uuid|version|feature\.node\.|[/.-](node|nodeid|id|ip)$|` +
+	`(^|[/.-])(zone|region|instance-type|arch|role|schedulable|ready|state|status|maintenance)$`)
 
 func usableKeys(nodes []rules.Node, facts *rules.Facts) []string {
 	keys := map[string]bool{}
@@ -124,7 +125,8 @@ func byLabel(parts []part, key string) []part {
 			switch count++; {
 			case !has && key == distroLabel && (without < 0 || without == i):
 				without = i
-			case !has || cmp.Or(rootOf[value], p.root) != p.root:
+			// A flag that is true on some nodes and false on others is a state, and may flip.
+			case !has || value == "false" || cmp.Or(rootOf[value], p.root) != p.root:
 				return nil
 			default:
 				rootOf[value], values[value] = p.root, true

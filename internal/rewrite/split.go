@@ -17,6 +17,7 @@ import (
 
 	"github.com/csi-tailor/csi-tailor/internal/manifest"
 	"github.com/csi-tailor/csi-tailor/internal/podspec"
+	"github.com/csi-tailor/csi-tailor/internal/tailor"
 	"github.com/csi-tailor/csi-tailor/internal/terminal"
 	"github.com/csi-tailor/csi-tailor/rules"
 )
@@ -29,15 +30,27 @@ func (r *Result) split(document *manifest.Document, whole outcome) (copies []*ma
 	if err := k8sjson.Unmarshal(whole.object.JSON, &ds); err != nil {
 		return nil, nil, err
 	}
-	parts := partition(&ds.Spec.Template.Spec, r.Facts)
+	parts, refusal := partition(&ds.Spec.Template.Spec, r.Facts), &whole.plan.Notices[slices.IndexFunc(whole.plan.Notices, refusedForRoots)]
 	if name := ds.Spec.Template.Spec.NodeSelector[rules.RootNameKey]; name != "" || len(parts) < 2 {
 		if name != "" {
-			whole.plan.Notices[slices.IndexFunc(whole.plan.Notices, refusedForRoots)].Reason = "it is split already; give the label " + rules.RootNameKey + "=" + name + " to the nodes of its root, and to no others"
+			refusal.Reason = "it is split already; give the label " + rules.RootNameKey + "=" + name + " to the nodes of its root, and to no others"
 		}
 		return nil, []outcome{whole}, nil
 	}
 	if ds.Spec.Selector == nil || ds.Name == "" {
 		return nil, nil, errors.New("it needs a name and a selector to be split")
+	}
+	for _, p := range parts {
+		// A copy that kept another root's paths would break its nodes.
+		decision, err := p.decide(whole.object)
+		if err != nil {
+			return nil, nil, err
+		}
+		if i := slices.IndexFunc(decision.Plan.Notices, func(n rules.Notice) bool { return n.Refused }); i >= 0 {
+			*refusal = decision.Plan.Notices[i]
+			refusal.Reason = "it is not split, since it cannot be fitted to " + p.root + ": " + refusal.Reason
+			return nil, []outcome{whole}, nil
+		}
 	}
 	for range parts[1:] {
 		copied, err := document.Copy(whole.object)
@@ -62,6 +75,10 @@ func (r *Result) split(document *manifest.Document, whole outcome) (copies []*ma
 	return copies, outcomes, nil
 }
 
+func (p part) decide(object *manifest.Object) (tailor.Decision, error) {
+	return decide(object, Options{Facts: &rules.Facts{Nodes: p.nodes}, Rules: []rules.Rule{rules.KubeletRoot}})
+}
+
 // narrow makes an object the DaemonSet of one part, and tailors it for that part's root.
 func (p part) narrow(document *manifest.Document, o *outcome, whole *appsv1.DaemonSet) error {
 	ds := whole.DeepCopy()
@@ -79,7 +96,7 @@ func (p part) narrow(document *manifest.Document, o *outcome, whole *appsv1.Daem
 	if err := document.Patch(map[*manifest.Object][]jsonpatch.Operation{o.object: patch}); err != nil {
 		return err
 	}
-	decision, err := decide(o.object, Options{Facts: &rules.Facts{Nodes: p.nodes}, Rules: []rules.Rule{rules.KubeletRoot}})
+	decision, err := p.decide(o.object)
 	if err != nil {
 		return err
 	}
@@ -98,7 +115,7 @@ func require(pod *corev1.PodSpec, requirement corev1.NodeSelectorRequirement) ru
 	for i, term := range terms {
 		// An empty term matches no node, and must not start to.
 		if len(term.MatchExpressions)+len(term.MatchFields) > 0 {
-			terms[i].MatchExpressions = append(term.MatchExpressions, requirement)
+			terms[i].MatchExpressions = append(terms[i].MatchExpressions, requirement)
 		}
 	}
 	if len(terms) == 0 {
@@ -129,8 +146,12 @@ func (r *Result) changeOver(ds *appsv1.DaemonSet, parts []part) []string {
 	if len(labelling) > 0 {
 		lines = slices.Concat(lines, []string{"  First label the nodes:"}, labelling)
 	}
+	if key != rules.RootNameKey {
+		lines = append(lines, "  That label must go on matching the root. If it may not, give any node the label "+rules.RootNameKey+"=unset and run this again, to split by that.")
+	}
 	remove := []string{"delete", "daemonset/" + ds.Name, "--cascade=foreground"}
 	remove = append(remove, "-n", cmp.Or(ds.Namespace, r.Namespace, "NAMESPACE"))
-	return append(lines, "  To change over, rescue any data that 'csi-tailor doctor' finds at risk. Then delete any old DaemonSet, so that no node runs two plugins:",
+	return append(lines, "  To change over, rescue any data that 'csi-tailor doctor' finds at risk, and take the old DaemonSet out of any chart or GitOps source.",
+		"  Then delete it, so that no node runs two plugins. Mounts that it serves through FUSE break:",
 		kubectl(remove...), "  Apply the output straight after. Until then no volume is mounted or unmounted.", newNode)
 }
