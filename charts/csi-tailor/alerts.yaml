@@ -10,7 +10,15 @@ groups:
           summary: No replica of csi-tailor is ready, so writes to enforced and tailored drivers fail.
           description: Run 'csi-tailor status'. If the webhook is healthy, Prometheus is not scraping it.
       - alert: CSITailorUnreachable
-        expr: sum(increase(apiserver_admission_webhook_rejection_count{name=~".+[.]csi-tailor[.]io", error_type="calling_webhook_error"}[15m])) > 0
+        # The API server starts this series at its first failure, which increase() alone would miss.
+        expr: |-
+          sum(
+            increase(apiserver_admission_webhook_rejection_count{name=~".+[.]csi-tailor[.]io", error_type="calling_webhook_error"}[15m]) > 0
+            or (
+              apiserver_admission_webhook_rejection_count{name=~".+[.]csi-tailor[.]io", error_type="calling_webhook_error"}
+              unless apiserver_admission_webhook_rejection_count offset 15m
+            ) and on (job, instance) up offset 15m == 1
+          ) > 0
         labels: {severity: warning}
         annotations:
           summary: The API server has failed a write because it could not call csi-tailor.

@@ -74,6 +74,10 @@ func TestStatusFollowsADriver(t *testing.T) {
 
 	require.NoError(t, cluster.StopReplicas())
 	assert.Contains(t, readStatus(t, 1, "-n", r.ns).Webhook.Message, "failed calling webhook")
+	// The dry run is now rejected for a reason of its own.
+	create(t, r.ns, "{apiVersion: storage.k8s.io/v1, kind: StorageClass, provisioner: other.test, metadata: {name: csi-tailor-status}}")
+	defer kubectl(t, "delete", "storageclass", "csi-tailor-status")
+	assert.False(t, readStatus(t, 1, "-n", r.ns).Webhook.Healthy)
 }
 
 func TestStatusKnowsTheChartsValues(t *testing.T) {
@@ -129,8 +133,20 @@ func TestEventsTellOnlyWhatIsNew(t *testing.T) {
 	assert.Regexp(t, `Tailored .*kubelet-root changed`, r.kubectl(t, "describe", "daemonset/driver").Stdout)
 	assert.Contains(t, r.kubectl(t, "events", "--for", "daemonset/driver").Stdout, "WouldTailor")
 
-	// Admission does not depend on them.
 	setNodes(t, "microk8s")
+	busy := newRelease(t, serverSide)
+	for range 30 {
+		busy.apply(t, withMode(plainDriver(), "audit"))
+	}
+	busy.apply(t, enforced(plainDriver()))
+	eventually(t, func() error {
+		if got := busy.kubectl(t, "get", "events", "-o", "jsonpath={.items[*].reason}").Stdout; got != "WouldTailor Tailored" {
+			return errors.New("after a repeated audit: " + got)
+		}
+		return nil
+	})
+
+	// Admission does not depend on them.
 	require.NoError(t, cluster.Install(t.Context(), cluster.Helm4, "--set", "events.enabled=false").Err)
 	eventually(t, func() error {
 		live, _ := newRelease(t, serverSide).apply(t, fixture.Driver())

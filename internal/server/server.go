@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"path"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -58,13 +59,13 @@ func Run(ctx context.Context, options Options, log logr.Logger) error {
 	admission := webhook.Options{Facts: facts.Facts, AuditOnly: options.Mode == string(tailor.Audit), ExtraRules: options.extraRules()}
 	if options.Events {
 		// It sends from a queue of its own, and drops what does not fit.
-		events := record.NewBroadcaster(record.WithCorrelatorOptions(record.CorrelatorOptions{LRUCacheSize: 512}))
+		events := record.NewBroadcaster(record.WithCorrelatorOptions(record.CorrelatorOptions{LRUCacheSize: 512, SpamKeyFunc: objectAndReason}))
 		defer events.Shutdown()
 		events.StartRecordingToSink(&typedcorev1.EventSinkImpl{Interface: client.CoreV1().Events(metav1.NamespaceAll)})
 		admission.Events = events.NewRecorder(scheme.Scheme, corev1.EventSource{Component: "csi-tailor"})
 	}
-	for path, handler := range webhook.Handlers(admission) {
-		server.Register(path, closeWhenDone(ctx, handler))
+	for urlPath, handler := range webhook.Handlers(admission) {
+		server.Register(urlPath, closeWhenDone(ctx, handler))
 	}
 	mgr, err := manager.New(config, manager.Options{
 		Logger: log, WebhookServer: server, HealthProbeBindAddress: options.HealthAddress,
@@ -104,6 +105,12 @@ func Run(ctx context.Context, options Options, log logr.Logger) error {
 	defer stop()
 	context.AfterFunc(ctx, func() { time.AfterFunc(options.ShutdownDelay, stop) })
 	return mgr.Start(running)
+}
+
+// objectAndReason keeps an audit that is repeated all day from using up the allowance of its object's other events.
+func objectAndReason(event *corev1.Event) string {
+	about := event.InvolvedObject
+	return path.Join(about.Kind, about.Namespace, about.Name, event.Reason)
 }
 
 func readyMetric(canAnswer func() error) prometheus.Collector {

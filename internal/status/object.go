@@ -2,6 +2,7 @@ package status
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -46,6 +47,11 @@ type Object struct {
 	// Diff leads from what its author wrote to what is stored, and PendingDiff from there to today's plan.
 	Diff        string `json:"diff,omitempty"`
 	PendingDiff string `json:"pendingDiff,omitempty"`
+
+	// optedIn is false for an object that is shown only because it was named.
+	optedIn bool
+	// warnings are the notices that belong under the table, whatever its state.
+	warnings []string
 }
 
 // Change is one edit of a plan.
@@ -80,55 +86,96 @@ func (s *survey) modeOf(o *tailor.Object) (mode tailor.Mode, from string) {
 	return mode, from
 }
 
-// judge asks what the webhook would say if the object were sent again as it is.
+// outlook is what the webhook would say of an object: sent again as it is, sent with a new replan, and created anew.
+type outlook struct{ again, replanned, fresh tailor.Decision }
+
+func (s *survey) outlookOf(o *tailor.Object, mode tailor.Mode, facts *rules.Facts) (outlook, error) {
+	decide := func(sent, stored *tailor.Object) (tailor.Decision, error) {
+		return tailor.Decide(tailor.Request{Object: sent, Stored: stored, Facts: facts, ExtraRules: s.installation.ExtraRules()})
+	}
+	stored := o
+	if o.HasRecord() && mode == tailor.Enforce {
+		// Only its own mode lets an assumed root show that the record is stale.
+		stored = annotated(o, rules.ModeKey, string(tailor.Enforce))
+	}
+	again, errAgain := decide(stored, stored)
+	replanned, errReplanned := decide(annotated(stored, rules.ReplanKey, o.Meta.Annotations[rules.ReplanKey]+"+"), stored)
+	fresh, errFresh := decide(o.Written(), nil)
+	return outlook{again, replanned, fresh}, cmp.Or(errAgain, errReplanned, errFresh)
+}
+
+func annotated(o *tailor.Object, key, value string) *tailor.Object {
+	changed := *o
+	changed.Meta = o.Meta.DeepCopy()
+	metav1.SetMetaDataAnnotation(changed.Meta, key, value)
+	return &changed
+}
+
 func (s *survey) judge(o *tailor.Object, facts *rules.Facts) (Object, error) {
 	result := Object{Kind: o.Kind, Namespace: o.Meta.Namespace, Name: o.Meta.Name, Changes: []Change{}, Notices: []string{}}
 	result.Mode, result.ModeFrom = s.modeOf(o)
-	sent := *o
-	if o.HasRecord() && result.Mode == tailor.Enforce {
-		// Only its own mode lets an assumed root show that the record is stale.
-		sent.Meta = o.Meta.DeepCopy()
-		metav1.SetMetaDataAnnotation(sent.Meta, rules.ModeKey, string(tailor.Enforce))
-	}
-	again := tailor.Request{Object: &sent, Stored: &sent, Facts: facts, ExtraRules: s.installation.ExtraRules()}
-	decision, errAgain := tailor.Decide(again)
-	again.Object, again.Stored = o.Written(), nil
-	fresh, errFresh := tailor.Decide(again)
-	if err := cmp.Or(errAgain, errFresh); err != nil {
+	result.optedIn = o.HasRecord() || result.Mode == tailor.Enforce || result.Mode == tailor.Audit
+	outlook, err := s.outlookOf(o, result.Mode, facts)
+	if err != nil {
 		return result, err
 	}
-	// A stored class never changes, so its plan is that for a new one.
-	next, plan := decision, fresh.Plan
-	if !o.HasRecord() && o.Class == nil || decision.Outcome == tailor.Tailored {
-		plan = decision.Plan
-	} else if decision.Outcome == tailor.Stale || !o.HasRecord() {
-		next = fresh
+	next, edits, notices := outlook.again, outlook.again.Plan.Edits, outlook.again.Plan.Notices
+	switch {
+	case o.Class != nil:
+		// A stored class never changes, so its plan is that for a new one.
+		if edits, notices = outlook.fresh.Plan.Edits, slices.Concat(notices, outlook.fresh.Plan.Notices); !o.HasRecord() {
+			next = outlook.fresh
+		}
+	case next.Outcome == tailor.Stale:
+		next, edits = outlook.replanned, outlook.replanned.Plan.Edits
+	case next.Outcome == tailor.Repeated:
+		edits = outlook.fresh.Plan.Edits
 	}
-	for _, edit := range plan.Edits {
+	for _, edit := range edits {
 		result.Changes = append(result.Changes, Change{edit.Rule, edit.Field.String(), edit.Reason})
 	}
-	for _, notice := range decision.Plan.Notices {
-		result.Notices = append(result.Notices, notice.String())
+	for _, notice := range notices {
+		// Most roots are only assumed, and doctor says where that matters.
+		result.note(notice.String(), notice.Refused || notice.Cause != rules.Advice && notice.Cause != rules.RootUncertain && notice.Cause != tailor.Immutable)
+	}
+	if own, set := o.Mode(); set && !slices.Contains([]tailor.Mode{tailor.Enforce, tailor.Audit, tailor.Disabled}, own) {
+		result.note(fmt.Sprintf("%s is %.40q, which counts as audit; use enforce, audit or disabled", rules.ModeKey, own), true)
 	}
 	result.KubeletRoot = cmp.Or(o.RecordedRoot(), next.Object.RecordedRoot())
-	result.Diff, result.PendingDiff = diff(again.Object, o), diff(o, next.Object)
+	result.Diff, result.PendingDiff = diff(o.Written(), o), diff(o, next.Object)
 
-	result.State = stateOf(o, decision, result.Mode, len(next.Patch) > 0)
-	if o.Template != nil && !s.installation.Covers(o.Meta.Namespace) && result.State != Unchanged {
+	result.State = outlook.stateOf(o, result.Mode, len(next.Patch) > 0)
+	if o.Template != nil && result.optedIn && !s.installation.Covers(o.Meta.Namespace) && result.State != Unchanged {
 		result.State = OutOfScope
-		result.Notices = append(result.Notices, "the webhook is not asked about this namespace, so an apply stores the manifest untailored; "+
-			"add the namespace to the chart's webhook.namespaces, or move the workload out of csi-tailor's own")
+		result.note("the webhook is not asked about this namespace, so an apply stores the manifest untailored; "+
+			"add the namespace to the chart's webhook.namespaces, or move the workload out of csi-tailor's own", true)
 	}
 	return result, nil
 }
 
-func stateOf(o *tailor.Object, decision tailor.Decision, mode tailor.Mode, changes bool) State {
+func (o *Object) note(text string, isWarning bool) {
+	if slices.Contains(o.Notices, text) {
+		return
+	}
+	if o.Notices = append(o.Notices, text); isWarning {
+		o.warnings = append(o.warnings, text)
+	}
+}
+
+func (l outlook) stateOf(o *tailor.Object, mode tailor.Mode, changes bool) State {
+	refuses := func(n rules.Notice) bool { return n.Refused || n.Cause == tailor.BadRecord }
+	// No refusal undoes a record, so a rule that would refuse today only warns.
+	isOutdated := func(n rules.Notice) bool {
+		return n.Refused && n.Cause != rules.RootUncertain || n.Cause == rules.ForeignRoot
+	}
 	switch {
-	case decision.Outcome == tailor.Stale:
+	case l.again.Outcome == tailor.Stale:
 		return Stale
-	case slices.ContainsFunc(decision.Plan.Notices, func(n rules.Notice) bool { return n.Refused || n.Cause == tailor.BadRecord }):
+	case slices.ContainsFunc(l.again.Plan.Notices, refuses), o.Class != nil && !o.HasRecord() && slices.ContainsFunc(l.fresh.Plan.Notices, refuses):
 		return Refused
-	case changes && mode == tailor.Audit:
+	case o.Template != nil && l.again.Outcome == tailor.Repeated && slices.ContainsFunc(l.fresh.Plan.Notices, isOutdated):
+		return Stale
+	case changes && mode != tailor.Enforce && !o.HasRecord():
 		return WouldChange
 	case changes:
 		return WaitingForWrite

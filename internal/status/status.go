@@ -38,7 +38,7 @@ func (r *Report) HasProblems() bool {
 }
 
 func (o Object) isProblem() bool {
-	return o.State == Stale || o.State == Refused || o.State == OutOfScope
+	return o.optedIn && (o.State == Stale || o.State == Refused || o.State == OutOfScope)
 }
 
 // survey is what decides an object's mode.

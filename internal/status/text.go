@@ -12,7 +12,7 @@ import (
 var meanings = map[State]string{
 	Unchanged:       "There is nothing to change.",
 	Tailored:        "It is stored as the rules have fitted it.",
-	WouldChange:     "It is stored as written. The mode enforce would change it.",
+	WouldChange:     "It is stored as written. The mode enforce would change it, or a StorageClass when it is created again.",
 	WaitingForWrite: "It changes at its next write, such as kubectl annotate. A StorageClass changes only when it is created again.",
 	Stale:           "It keeps a decision that today's facts would not give.",
 	Refused:         "A rule could not finish, and has changed nothing.",
@@ -29,8 +29,10 @@ func (r *Report) Text(p terminal.Painter) string {
 	var problems string
 	for _, o := range r.Objects {
 		rows = append(rows, []string{cmp.Or(o.Namespace, "-"), o.ref(), cmp.Or(string(o.Mode), "-"), cmp.Or(o.ModeFrom, "-"), cmp.Or(o.KubeletRoot, "-"), string(o.State)})
-		if o.isProblem() {
-			problems += "\n" + p.Paint(terminal.Red, terminal.Line(path.Join(o.Namespace, o.ref()))+":") + "\n" + indented(o.Notices...)
+		if heading := terminal.Line(path.Join(o.Namespace, o.ref())) + ":"; o.isProblem() {
+			problems += "\n" + p.Paint(terminal.Red, heading) + "\n" + indented(o.Notices...)
+		} else if len(o.warnings) > 0 {
+			problems += "\n" + p.Paint(terminal.Yellow, heading) + "\n" + indented(o.warnings...)
 		}
 	}
 	if text += terminal.Table(rows); r.detailed {
@@ -44,14 +46,18 @@ func (w Webhook) text(p terminal.Painter) string {
 	if w.Image == "" {
 		return "Webhook: " + health + "\n"
 	}
-	return fmt.Sprintf("Webhook: %s\n%s", health, indented(fmt.Sprintf("version %s, mode %s, %d ready in namespace %s", w.Version, w.Mode, w.ReadyReplicas, w.Namespace)))
+	line := fmt.Sprintf("version %s, mode %s, %d ready in namespace %s", w.Version, w.Mode, w.ReadyReplicas, w.Namespace)
+	if w.OutdatedReplicas > 0 {
+		line += fmt.Sprintf("; %d still of an earlier revision", w.OutdatedReplicas)
+	}
+	return "Webhook: " + health + "\n" + indented(line)
 }
 
 func (o Object) ref() string { return strings.ToLower(o.Kind) + "/" + o.Name }
 
 func (o Object) details(p terminal.Painter) string {
 	text := "\n" + meanings[o.State] + "\n"
-	if o.Mode == "" {
+	if !o.optedIn {
 		text = "\nIt has not opted in, so it is stored as written.\n"
 	}
 	section := func(heading, body string) {

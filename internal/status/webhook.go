@@ -9,10 +9,13 @@ import (
 	"strings"
 	"time"
 
+	authorizationv1 "k8s.io/api/authorization/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
+	storagev1 "k8s.io/api/storage/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/version"
 	storageapply "k8s.io/client-go/applyconfigurations/storage/v1"
 	"k8s.io/client-go/kubernetes"
 
@@ -32,6 +35,8 @@ type Webhook struct {
 	Image         string `json:"image,omitempty"`
 	Mode          string `json:"mode,omitempty"`
 	ReadyReplicas int    `json:"readyReplicas"`
+	// OutdatedReplicas are of an earlier template, and so perhaps of another version.
+	OutdatedReplicas int `json:"outdatedReplicas,omitempty"`
 }
 
 func checkWebhook(ctx context.Context, client kubernetes.Interface, installation *cluster.Installation) (Webhook, error) {
@@ -41,6 +46,11 @@ func checkWebhook(ctx context.Context, client kubernetes.Interface, installation
 	w := Webhook{Installed: true, Mode: installation.Flag("mode")}
 	if d := installation.Deployment; d != nil {
 		w.Version, w.Image = d.Labels["app.kubernetes.io/version"], d.Spec.Template.Spec.Containers[0].Image
+		// The label is the chart's, and the image may have been set apart from it.
+		if tagged, err := version.ParseSemantic(w.Image[strings.LastIndexByte(w.Image, ':')+1:]); err == nil {
+			w.Version = tagged.String()
+		}
+		w.OutdatedReplicas = int(max(0, d.Status.Replicas-d.Status.UpdatedReplicas))
 	}
 	if service := installation.Service; service != nil {
 		w.Namespace = service.Namespace
@@ -53,19 +63,19 @@ func checkWebhook(ctx context.Context, client kubernetes.Interface, installation
 			return w, err
 		}
 	}
-	answered, err := dryRun(ctx, client, "status")
-	switch {
-	case answered:
+	if answered, _ := dryRun(ctx, client, "status"); answered {
 		w.Healthy, w.Message = true, "answers the API server"
+		return w, nil
+	}
+	// Only the entry that fails closed tells why.
+	switch _, err := dryRun(ctx, client, tailor.Enforce); {
 	case installation.Service != nil && w.ReadyReplicas == 0:
 		w.Message = "no replica is ready, so writes to enforced and tailored objects fail"
 	case !installation.IsTrusted(time.Now()):
 		w.Message = "its caBundle holds no certificate that is valid now"
-	case apierrors.IsForbidden(err) || apierrors.IsInvalid(err):
+	case (apierrors.IsForbidden(err) || apierrors.IsInvalid(err)) && !mayDryRun(ctx, client):
 		w.Healthy, w.Message = true, "ready, but not called: that takes the right to a dry run of StorageClass "+dryRunClass
 	default:
-		// Only the entry that fails closed tells why.
-		_, err = dryRun(ctx, client, tailor.Enforce)
 		w.Message = fmt.Sprintf("does not answer the API server: %v", cmp.Or(err, errors.New("an audited dry run passed it by")))
 	}
 	return w, nil
@@ -86,4 +96,17 @@ func dryRun(ctx context.Context, client kubernetes.Interface, mode tailor.Mode) 
 		answered = answered || strings.HasPrefix(warning.Text, "csi-tailor")
 	}
 	return answered, result.Error()
+}
+
+// mayDryRun tells a want of rights from a policy's denial.
+func mayDryRun(ctx context.Context, client kubernetes.Interface) bool {
+	for _, verb := range []string{"patch", "create"} {
+		review, err := client.AuthorizationV1().SelfSubjectAccessReviews().Create(ctx, &authorizationv1.SelfSubjectAccessReview{Spec: authorizationv1.SelfSubjectAccessReviewSpec{
+			ResourceAttributes: &authorizationv1.ResourceAttributes{Verb: verb, Group: storagev1.GroupName, Resource: "storageclasses", Name: dryRunClass},
+		}}, metav1.CreateOptions{})
+		if err != nil || !review.Status.Allowed {
+			return false
+		}
+	}
+	return true
 }

@@ -27,7 +27,8 @@ tests:
       - {series: 'csi_tailor_requests_total{mode="enforce", outcome="refused"}', values: &once 0x15 1x105}
       - {series: 'csi_tailor_requests_total{mode="enforce", outcome="stale"}', values: *once}
       - {series: 'csi_tailor_requests_total{mode="enforce", outcome="denied"}', values: *once}
-      - {series: 'apiserver_admission_webhook_rejection_count{name="enforce.csi-tailor.io", error_type="calling_webhook_error"}', values: *once}
+      - {series: 'apiserver_admission_webhook_rejection_count{name="enforce.csi-tailor.io", error_type="calling_webhook_error"}', values: _x18 1x102}
+      - {series: up, values: 1x120}
     promql_expr_test:
       - expr: *firing
         eval_time: 20m
@@ -38,3 +39,12 @@ tests:
           - {labels: '{alertname="CSITailorUnreachable"}', value: 1}
           - &expiring {labels: '{alertname="CSITailorCertificateExpiring"}', value: 1}
       - {expr: *firing, eval_time: 110m, exp_samples: [*expiring]}
+  - name: a failure from before Prometheus started, and then another
+    interval: 1m
+    input_series:
+      - {series: csi_tailor_ready, values: 1x60}
+      - {series: up, values: 1x60}
+      - {series: 'apiserver_admission_webhook_rejection_count{name="enforce.csi-tailor.io", error_type="calling_webhook_error"}', values: 3x40 4x20}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 10m, exp_samples: []}
+      - {expr: *firing, eval_time: 45m, exp_samples: [{labels: '{alertname="CSITailorUnreachable"}', value: 1}]}
