@@ -29,7 +29,7 @@ func (e *examination) heldElsewhere(c *consumer, v podVolume, node, message stri
 	case len(users) > 0:
 		f.Fix = []Step{{Text: "Stop " + victimOn(users[0].ref, users[0].node) + ", or run both on one node. A Deployment with such a volume needs the strategy Recreate."}}
 	case i >= 0:
-		message, f.Fix = v.attachments[i].failure, []Step{e.controllerLogs(v.driver, Step{Text: "Read the log of the driver's attacher."})}
+		message, f.Fix = v.attachments[i].failure, []Step{e.controllerLogs(v.driver, attacher, Step{Text: "Read the log of the driver's attacher."})}
 	case e.now.Sub(c.since) < detachTimeout && !strings.Contains(message, "already used by"):
 		return f, false
 	default:

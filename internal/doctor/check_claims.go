@@ -47,6 +47,15 @@ func (e *examination) claimIsStuck(c *claim) bool {
 	w := c.waiter
 	if ev, begun := c.lastEvent("ExternalProvisioning"); begun && c.selectedNode != "" {
 		w.since = ev.first
+		// So its pod's age says nothing, if that went on the search for a node.
+		_, waited := c.lastEvent("WaitForPodScheduled")
+		waited = waited || slices.ContainsFunc(c.consumers, func(pod *consumer) bool {
+			_, failed := pod.lastEvent("FailedScheduling")
+			return failed && pod.node == ""
+		})
+		if _, failed := c.lastEvent("ProvisioningFailed"); waited && !failed && e.hasClock {
+			return e.isStuck(&w, false)
+		}
 	}
 	if c.selectedNode != "" && len(c.consumers) > 0 {
 		return slices.ContainsFunc(c.consumers, func(pod *consumer) bool { return e.isStuck(&pod.waiter, e.isStuck(&w, false)) }) || len(c.events) > 0 && w.since != c.since && e.isStuck(&w, false)
@@ -102,12 +111,13 @@ func (e *examination) explainClaim(c *claim) Finding {
 	if class != nil {
 		driver = driverOfClass(class)
 	}
-	if f, explained := e.brokenController(driver); explained && !strings.Contains(last.message, "rpc error") {
+	if f, explained := e.brokenController(driver, provisioner); explained && !strings.Contains(last.message, "rpc error") {
 		return f
 	}
 	if f, explained := e.brokenPlugin(driver, ""); explained && strings.Contains(last.message, "accessibility requirements") {
 		return f
 	}
+	_, begun := c.lastEvent("Provisioning")
 	f := claimPending.about(classRef, "These claims stay Pending."+says(last.message), hintsFor(last.message)...)
 	switch {
 	case c.selectedNode == "" && class != nil && ptr.Deref(class.VolumeBindingMode, "") == storagev1.VolumeBindingWaitForFirstConsumer &&
@@ -115,12 +125,12 @@ func (e *examination) explainClaim(c *claim) Finding {
 		f.Fix = append(f.Fix, Step{Text: "Only the scheduler binds claims of this class, and a pod with nodeName bypasses it. Use a nodeSelector instead."})
 	case class != nil && class.Provisioner == noProvisioner:
 		f.Fix = append(f.Fix, Step{Text: "This class makes no volumes. Create a PersistentVolume that fits each claim."})
-	case last.reason == "Provisioning":
+	case begun && !failed:
 		f.Fix = append(f.Fix, Step{Text: "Its provisioner has begun, and has not finished."})
 	case class != nil && !failed:
 		f.Fix = append(f.Fix, Step{Text: "Nothing has answered for " + class.Provisioner + ". Check that its provisioner is running."})
 	}
-	f.Fix = append(f.Fix, e.controllerLogs(driver, describe))
+	f.Fix = append(f.Fix, e.controllerLogs(driver, provisioner, describe))
 	return f.alike(className, last.message, c.ref.Name, c.ref.Namespace, c.selectedNode)
 }
 
@@ -142,15 +152,18 @@ func (e *examination) noDefault(c *claim) Finding {
 	}
 	f := noDefaultClass.about(c.ref, "These claims name no class, and no class is the default."+e.classNames(),
 		Step{"Make one the default, which they then get too:", e.kubectl("annotate", "--overwrite", "storageclass", name, defaultClassKey+"=true")})
-	if len(e.classes) == 0 {
+	if !e.saw("storageclasses") {
+		f.Cause = "These claims name no class, and have been given no default. No class was seen."
+		f.Fix = slices.Insert(f.Fix, 0, Step{Text: "If there is none, install a CSI driver, and create a class for it."})
+	} else if len(e.classes) == 0 {
 		f.Fix = slices.Insert(f.Fix, 0, Step{Text: "Install a CSI driver, and create a class for it."})
 	}
 	return f.alike("no default", "")
 }
 
-// brokenController returns an earlier finding that keeps a driver's provisioner or attacher from working.
-func (e *examination) brokenController(driver string) (Finding, bool) {
-	for _, w := range e.controllersFor(driver) {
+// brokenController returns an earlier finding that keeps one of a driver's sidecars from working.
+func (e *examination) brokenController(driver, sidecar string) (Finding, bool) {
+	for _, w := range e.controllersWith(driver, sidecar) {
 		// One replica that is ready is enough.
 		if f, found := e.earlier(w.ref, slices.Concat(startKinds, rootKinds)...); found && !slices.ContainsFunc(w.pods, func(p *workloadPod) bool { return !p.waits() }) {
 			return f, true
@@ -162,8 +175,8 @@ func (e *examination) brokenController(driver string) (Finding, bool) {
 	return Finding{}, false
 }
 
-func (e *examination) controllerLogs(driver string, otherwise Step) Step {
-	controllers := e.controllersFor(driver)
+func (e *examination) controllerLogs(driver, sidecar string, otherwise Step) Step {
+	controllers := e.controllersWith(driver, sidecar)
 	if len(controllers) == 0 {
 		return otherwise
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/csi-tailor/csi-tailor/rules"
@@ -66,7 +67,14 @@ func (e *examination) explainPod(w *workload, pod *workloadPod) (f Finding, isOu
 		// A node that is down is no fault of its storage. Pods that wait there are reported.
 		return f, false
 	case pulling >= 0:
-		return e.unavailableImage(w, pod.failures[pulling]), true
+		failure = pod.failures[pulling]
+		// Between attempts, the status says only that it backs off.
+		if ev, found := pod.findEvent(func(ev event) bool {
+			return strings.HasPrefix(ev.message, "Failed to pull image "+strconv.Quote(failure.image))
+		}); found {
+			failure.message = ev.message
+		}
+		return e.unavailableImage(w, failure), true
 	case hostPath != "":
 		return e.unusableHostPath(w, pod, hostPath, failure.message), true
 	case pod.node == "":

@@ -13,7 +13,12 @@ var (
 	namedVolumes = regexp.MustCompile(`for volume "([^"]*)"|unmounted volumes=\[([^\]]*)\]`)
 	unregistered = regexp.MustCompile(`not found in the list of registered CSI drivers|does not contain driver`)
 	heldByOther  = regexp.MustCompile(`Multi-Attach error|Waiting for detach|already used by|already exclusively attached`)
+	missingPath  = regexp.MustCompile(`(?i)no such file|not exist|not found|n't exist`)
+	// stillBusy is a driver's answer to a retry, while the attempt with the real error goes on.
+	stillBusy    = regexp.MustCompile(`code = Aborted`)
 	mountReasons = []string{"FailedMount", "FailedAttachVolume", "FailedMapVolume", "VolumePermissionChangeInProgress"}
+	// otherReasons are those of the other steps before a pod's containers.
+	otherReasons = []string{"FailedCreatePodSandBox", "NetworkNotReady", "FailedCreatePodContainer", "FailedPrepareDynamicResources"}
 )
 
 const (
@@ -42,7 +47,10 @@ func (e *examination) awaited(c *consumer) (volumes []podVolume, last event) {
 		return filter(c.volumes, func(v podVolume) bool { return v.isNamedIn(c.containerError) }), event{message: c.containerError}
 	}
 	// An attachment's state does not expire, as an event does.
-	candidates := filter(c.volumes, func(v podVolume) bool { return v.hasAttachment(c.node, false) })
+	candidates := filter(c.volumes, func(v podVolume) bool {
+		_, held := e.holderOf(c, v, "")
+		return held || v.hasAttachment(c.node, false)
+	})
 	waitsForOther, isCertain := false, len(candidates) > 0
 	if !isCertain {
 		candidates = c.volumes
@@ -50,23 +58,21 @@ func (e *examination) awaited(c *consumer) (volumes []podVolume, last event) {
 	for _, ev := range c.events {
 		// An error that still stands is repeated.
 		isCurrent := e.now.Sub(ev.last) < repeatedWithin
-		// The sandbox and the images come after the mounts.
-		if ev.reason == "Pulling" || isCurrent && (ev.reason == "FailedCreatePodSandBox" || ev.reason == "NetworkNotReady") {
+		// The images come after the mounts.
+		if ev.reason == "Pulling" || isCurrent && slices.Contains(otherReasons, ev.reason) {
 			waitsForOther = true
 			break
 		}
-		if !slices.Contains(mountReasons, ev.reason) {
+		if !slices.Contains(mountReasons, ev.reason) || !isCurrent && waitsForOther {
 			continue
 		}
 		match := namedVolumes.FindStringSubmatch(ev.message)
 		about := filter(candidates, func(v podVolume) bool {
 			healed := ev.reason == "FailedAttachVolume" && v.hasAttachment(c.node, true)
-			return !healed && (match == nil || match[1] != "" && (match[1] == v.name || match[1] == v.volumeName) || slices.Contains(strings.Fields(match[2]), v.name) ||
-				// Without the claim, its volume's name is unknown.
-				v.claim == nil && v.claimName != "" && match[1] != "" && !slices.Contains(c.allVolumes, match[1]))
+			return !healed && (match == nil || match[1] != "" && c.mayCall(v, match[1]) || slices.Contains(strings.Fields(match[2]), v.name))
 		})
 		// The kubelet's summary of a timeout tells less than the error behind it.
-		switch isSummary := match != nil && match[2] != ""; {
+		switch isSummary := match != nil && match[2] != "" || stillBusy.MatchString(ev.message); {
 		case len(about) == 0:
 			waitsForOther = waitsForOther || isCurrent && ev.reason != "FailedAttachVolume"
 		case !isSummary:
@@ -79,6 +85,14 @@ func (e *examination) awaited(c *consumer) (volumes []podVolume, last event) {
 		return candidates, event{}
 	}
 	return volumes, last
+}
+
+// mayCall reports whether an event's name for one of a pod's volumes is, or may be, this one's.
+func (c *consumer) mayCall(v podVolume, name string) bool {
+	// Without the claim its volume's name is unknown, and migration makes one up for an inline volume.
+	isUnknown := v.claim == nil && (v.claimName != "" || v.inTree != nil && v.driver != "")
+	return name == v.name || name == v.volumeName ||
+		isUnknown && !slices.Contains(c.allVolumes, name) && !slices.ContainsFunc(c.volumes, func(other podVolume) bool { return other.volumeName == name })
 }
 
 func (v podVolume) hasAttachment(node string, attached bool) bool {
@@ -113,10 +127,10 @@ func (e *examination) explainMount(c *consumer) (f Finding, isStorage bool) {
 		object = Ref{Kind: "CSIDriver", Name: v.driver}
 	}
 	if last.reason == "FailedAttachVolume" {
-		if f, explained := e.brokenController(v.driver); explained && !strings.Contains(last.message, "rpc error") {
+		if f, explained := e.brokenController(v.driver, attacher); explained && !strings.Contains(last.message, "rpc error") {
 			return f, true
 		}
-		f = attachFailed.about(object, "These pods' volumes are not attached."+says(last.message), append(hintsFor(last.message), e.controllerLogs(v.driver, describe))...)
+		f = attachFailed.about(object, "These pods' volumes are not attached."+says(last.message), append(hintsFor(last.message), e.controllerLogs(v.driver, attacher, describe))...)
 		return f.alike(v.driver, last.message, c.names(v)...), true
 	}
 	var plugin *workload
@@ -144,7 +158,7 @@ func (e *examination) brokenVolume(c *consumer, v podVolume, message string) (Fi
 	if v.driver == "" {
 		return Finding{}, false
 	}
-	if f, explained := e.brokenPlugin(v.driver, c.node); explained && (f.ID != rootUnknown.id || kubeletPath.MatchString(message)) {
+	if f, explained := e.brokenPlugin(v.driver, c.node); explained && (f.ID != rootUnknown.id || kubeletPath.MatchString(message) && missingPath.MatchString(message)) {
 		return f, true
 	}
 	for _, w := range e.workloads {

@@ -29,13 +29,14 @@ func checkUpgrade(e *examination) (findings []Finding) {
 		if plugin == nil || !plugin.endsBy(e.UpgradeTo) {
 			continue
 		}
-		_, installed := e.facts.Drivers[plugin.driver]
+		// A CSIDriver object alone serves nothing.
+		installed := e.isRegisteredAnywhere(plugin.driver)
 		switch {
 		case plugin.driver == "" && (user.ref.Kind != "PersistentVolume" || !plugin.endsBy(e.facts.Version)):
 			findings = append(findings, breaksOnUpgrade.about(user.ref, fmt.Sprintf("It uses %s volumes, which stop working at Kubernetes 1.%d.", plugin.field, plugin.until), replaceVolume(user.ref, plugin)))
 		case plugin.driver != "" && !installed:
 			f := breaksOnUpgrade.about(Ref{Kind: "CSIDriver", Name: plugin.driver},
-				fmt.Sprintf("From Kubernetes 1.%d, %s volumes need this driver, which was not seen.", plugin.until, plugin.field), Step{Text: "Install " + plugin.driver + " first."})
+				fmt.Sprintf("From Kubernetes 1.%d, %s volumes need this driver, which was not seen on any node.", plugin.until, plugin.field), Step{Text: "Install " + plugin.driver + " first."})
 			f.Affected = []string{user.ref.String()}
 			findings = append(findings, f)
 		}

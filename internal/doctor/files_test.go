@@ -4,6 +4,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -39,4 +40,23 @@ func TestStaticVolumeWithoutItsClaim(t *testing.T) {
 {apiVersion: v1, kind: Event, metadata: {name: e}, involvedObject: {kind: Pod, name: db}, type: Warning, reason: FailedMount,
   lastTimestamp: "2030-01-01T10:00:00Z", message: 'MountVolume.SetUp failed for volume "share" : access denied'}`), Options{})
 	assert.Contains(t, report.Text(false), "access denied")
+}
+
+func TestAFolderNamesTheFilesThatAreOnlyPartlyRead(t *testing.T) {
+	const node = "{apiVersion: v1, kind: Node, metadata: {name: a}}\n"
+	for text, isNamed := range map[string]bool{
+		"apiVersion: v1\nitems:\n- " + node:                     true,
+		"apiVersion: v1\nkind: List\nitems:\n- {}\n- " + node:   true,
+		strings.Replace(node, "a}", "b}", 1) + "---\nnote: x\n": true,
+		"items: [milk]\n": false,
+	} {
+		folder := t.TempDir()
+		require.NoError(t, os.WriteFile(filepath.Join(folder, "a.yaml"), []byte(node), 0o600))
+		require.NoError(t, os.WriteFile(filepath.Join(folder, "b.yaml"), []byte(text), 0o600))
+		source, err := FromFiles([]string{folder}, nil)
+		require.NoError(t, err)
+		report, err := Examine(t.Context(), source, Options{Program: []string{"csi-tailor"}, Progress: io.Discard})
+		require.NoError(t, err)
+		assert.Equal(t, isNamed, strings.Contains(report.Text(false), "b.yaml"), text)
+	}
 }

@@ -69,7 +69,10 @@ func checkFixture(t *testing.T, file string) {
 		for _, victim := range []Ref{{"Pod", "shop", "db"}, {claimKind, "shop", "data"}} {
 			if f.lists(victim) && (f.ID != claimMissing.id || victim != f.Object) {
 				focused := examineText(t, objects, Options{Focus: victim})
-				assert.Contains(t, idsOf(focused.Findings), f.ID, victim)
+				assert.Subset(t, want, idsOf(focused.Findings), victim)
+				if i := slices.Index(idsOf(focused.Findings), f.ID); assert.GreaterOrEqual(t, i, 0, victim) {
+					assert.Equal(t, f.Fix, focused.Findings[i].Fix, victim)
+				}
 				assert.Contains(t, focused.Text(false), "<- broken", victim)
 			}
 		}

@@ -33,6 +33,7 @@ type gatherer struct {
 	claimNamed    map[Ref]*claim
 	workloadNamed map[Ref]*workload
 	hasPod        map[Ref]bool
+	hasInTreeUser map[inTreeUser]bool
 	// err is the first failure that is more than a gap.
 	err error
 }
@@ -74,9 +75,9 @@ func list[O object](ctx context.Context, g *gatherer, q query, visit func(O) (ne
 }
 
 func newGatherer(source Source, options Options) *gatherer {
-	g := &gatherer{Options: options, source: source, claimNamed: map[Ref]*claim{}, workloadNamed: map[Ref]*workload{}, hasPod: map[Ref]bool{}, snapshot: &snapshot{
+	g := &gatherer{Options: options, source: source, claimNamed: map[Ref]*claim{}, workloadNamed: map[Ref]*workload{}, hasPod: map[Ref]bool{}, hasInTreeUser: map[inTreeUser]bool{}, snapshot: &snapshot{
 		now: source.now(), hasClock: source.hasClock(), nodes: map[string]*cluster.Node{}, namespaces: map[string]map[string]string{}, volumes: map[string]*volume{},
-		notReady: map[string]bool{}, osImages: map[string]string{}, failedCreate: map[Ref]string{}, released: map[Ref]string{}, notChecked: []Gap{},
+		notReady: map[string]bool{}, cordoned: map[string]bool{}, osImages: map[string]string{}, failedCreate: map[Ref]string{}, released: map[Ref]string{}, notChecked: []Gap{},
 	}}
 	if files, isFiles := source.(*fileSource); isFiles {
 		g.Namespace = cmp.Or(g.Namespace, cmp.Or(files.saved, &savedHeader{}).namespace)
@@ -118,7 +119,7 @@ func (g *gatherer) finish() error {
 	if !g.saw("csinodes") || !g.saw("csidrivers") && g.source.isComplete() {
 		g.facts.Drivers = nil
 	}
-	g.hasAllClaims = g.saw("persistentvolumeclaims") && g.source.isComplete()
+	g.hasAllClaims = g.saw("persistentvolumeclaims") && g.source.isComplete() && g.Focus.Kind != claimKind
 	if !g.hasClock && len(g.waiters()) > 0 {
 		g.notChecked = append(g.notChecked, Gap{"ages", "whether what is waiting with no error is stuck", "nothing shows when the files were saved; add the events"})
 	}
@@ -159,6 +160,7 @@ func (g *gatherer) readNodes(ctx context.Context, selector string) {
 	}
 	list(ctx, g, query{resource: "nodes", fields: selector}, func(node *corev1.Node) bool {
 		inv.Nodes, g.osImages[node.Name] = append(inv.Nodes, inv.Overrides.Describe(node)), node.Status.NodeInfo.OSImage
+		g.cordoned[node.Name] = node.Spec.Unschedulable
 		g.notReady[node.Name] = slices.ContainsFunc(node.Status.Conditions, func(c corev1.NodeCondition) bool {
 			return c.Type == corev1.NodeReady && c.Status != corev1.ConditionTrue
 		})

@@ -79,7 +79,9 @@ func (g *gatherer) readEvents(ctx context.Context) {
 			for _, w := range waiting[Ref{about.Kind, cmp.Or(about.Namespace, from.Namespace), about.Name}] {
 				// An earlier object may have had the name.
 				if about.UID == "" || w.uid == "" || about.UID == w.uid {
-					w.addEvent(newEvent(from))
+					ev := newEvent(from)
+					ev.kubeletPath = kubeletPath.FindStringSubmatch(from.Message)
+					w.addEvent(ev)
 					needed = true
 				}
 			}
@@ -111,7 +113,7 @@ func (g *gatherer) takeRootsFromEvents() {
 	for _, c := range g.consumers {
 		node := g.nodes[c.node]
 		for _, e := range c.events {
-			match := kubeletPath.FindStringSubmatch(e.message)
+			match := e.kubeletPath
 			if match == nil || node == nil || !node.RootRecognised || match[2] != "" && c.uid != "" && match[2] != string(c.uid) {
 				continue
 			}

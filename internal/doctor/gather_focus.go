@@ -14,10 +14,16 @@ func (g *gatherer) gatherFocus(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	g.readAttachments(ctx)
 	// Where all goes on on one node, the others do not matter.
 	nodes := map[string]bool{}
 	for _, c := range g.consumers {
 		nodes[c.node] = true
+		for _, v := range c.volumes {
+			for _, a := range v.attachments {
+				nodes[a.node] = true
+			}
+		}
 	}
 	var node, selector string
 	if g.someNodes = len(nodes) == 1 && !nodes[""] && !slices.ContainsFunc(g.claims, func(c *claim) bool { return c.waits() }); g.someNodes {
@@ -33,7 +39,6 @@ func (g *gatherer) gatherFocus(ctx context.Context) error {
 		g.readVolumes(ctx, "")
 	}
 	g.readWorkloads(ctx)
-	g.readAttachments(ctx)
 	if pod != nil {
 		g.addWorkloadPod(pod)
 	}

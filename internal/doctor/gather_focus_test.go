@@ -46,9 +46,9 @@ status: {attached: true}
 		require.NoError(t, err)
 
 		assert.Contains(t, report.Chains[0].Links, Link{Link: attachmentLink, State: link})
-		large := []string{"nodes", "csinodes", "pods", "persistentvolumes", "persistentvolumeclaims", "events"}
+		large := []string{"pods", "persistentvolumes", "persistentvolumeclaims", "events"}
 		if attached {
-			large = append(large, "volumeattachments")
+			large = append(large, "nodes", "csinodes", "volumeattachments")
 		}
 		for _, resource := range large {
 			assert.NotContains(t, source.listedWhole, resource)

@@ -3,6 +3,7 @@ package doctor
 import (
 	"cmp"
 	"context"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,7 +22,8 @@ import (
 func (g *gatherer) readPods(ctx context.Context, q query, wanted func(*consumer) bool) {
 	q.resource = "pods"
 	list(ctx, g, q, func(pod *corev1.Pod) (needed bool) {
-		needed = g.addWorkloadPod(pod) || metav1.GetControllerOfNoCopy(pod) == nil && !hasEnded(pod) && g.addInTreeUser(Ref{"Pod", pod.Namespace, pod.Name}, &pod.Spec)
+		needed = !hasEnded(pod) && g.addInTreeUser(authorOf(pod), &pod.Spec)
+		needed = g.addWorkloadPod(pod) || needed
 		if volumes := g.volumesOf(pod); len(volumes) > 0 {
 			if c := g.newConsumer(pod, volumes); wanted(c) {
 				g.addConsumer(c)
@@ -134,7 +136,7 @@ func (g *gatherer) volumesOf(pod *corev1.Pod) (volumes []podVolume) {
 			v.claimName = ephemeral.VolumeClaimName(pod, from)
 		case plugin != nil:
 			v.volume = &volume{driver: plugin.driver, inTree: plugin}
-		case from.NFS != nil || from.ISCSI != nil || from.FC != nil:
+		case from.NFS != nil || from.ISCSI != nil || from.FC != nil || from.FlexVolume != nil:
 			v.volume = &volume{}
 		default:
 			continue
@@ -219,5 +221,10 @@ func (g *gatherer) newConsumer(pod *corev1.Pod, volumes []podVolume) *consumer {
 // isNamedIn reports whether a container's error is about this volume.
 func (v podVolume) isNamedIn(message string) bool {
 	return strings.Contains(message, "subPath") && strings.Contains(message, strconv.Quote(v.name)) ||
-		strings.Contains(message, "/kubernetes.io~csi/"+cmp.Or(v.volumeName, v.name)+"/") || v.claim == nil && v.claimName != "" && strings.Contains(message, "/kubernetes.io~csi/")
+		slices.ContainsFunc(volumeDirectory.FindAllStringSubmatch(message, -1), func(match []string) bool {
+			return match[2] == cmp.Or(v.volumeName, v.name) || v.claim == nil && v.claimName != "" && match[1] == "csi"
+		})
 }
+
+// volumeDirectory finds the plugin and the name of a volume in a pod's directory.
+var volumeDirectory = regexp.MustCompile(`/kubernetes\.io~([\w-]+)/([\w.-]+)`)

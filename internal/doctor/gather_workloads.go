@@ -111,13 +111,25 @@ func (w *workload) isCompanion() bool {
 	return isDeployer(w.pod()) || slices.ContainsFunc(w.pod().Volumes, func(v corev1.Volume) bool { return v.HostPath != nil && rules.FollowsRoot(v.HostPath.Path) })
 }
 
-func (g *gatherer) addInTreeUser(ref Ref, pod *corev1.PodSpec) (uses bool) {
+// authorOf returns the object that a pod's volumes are written in.
+func authorOf(pod *corev1.Pod) Ref {
+	switch owner := metav1.GetControllerOfNoCopy(pod); {
+	case owner == nil:
+		return Ref{"Pod", pod.Namespace, pod.Name}
+	case pod.Labels[appsv1.DefaultDeploymentUniqueLabelKey] != "":
+		return controllerOf(owner.Kind, pod.Namespace, owner.Name)
+	default:
+		return Ref{owner.Kind, pod.Namespace, owner.Name}
+	}
+}
+
+func (g *gatherer) addInTreeUser(ref Ref, pod *corev1.PodSpec) (isNew bool) {
 	for i := range pod.Volumes {
-		if plugin := inlinePlugin(&pod.Volumes[i].VolumeSource); plugin != nil {
-			g.inTreeUsers, uses = append(g.inTreeUsers, inTreeUser{ref, plugin}), true
+		if user := (inTreeUser{ref, inlinePlugin(&pod.Volumes[i].VolumeSource)}); user.plugin != nil && !g.hasInTreeUser[user] {
+			g.inTreeUsers, g.hasInTreeUser[user], isNew = append(g.inTreeUsers, user), true, true
 		}
 	}
-	return uses
+	return isNew
 }
 
 // controllerOf names a pod's controller, taking a ReplicaSet for its Deployment.

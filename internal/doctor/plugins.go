@@ -97,9 +97,7 @@ func (e *examination) controllersFor(driver string) []*workload {
 		case !rules.IsDriver(w.pod()) || driver == "":
 			return false
 		case len(rules.Registrations(w.pod())) > 0:
-			return isPlugin && slices.ContainsFunc(w.pod().Containers, func(c corev1.Container) bool {
-				return strings.Contains(c.Name+c.Image, "provisioner") || strings.Contains(c.Name+c.Image, "attacher")
-			})
+			return isPlugin && (w.runs(provisioner) || w.runs(attacher))
 		}
 		for _, value := range rules.Strings(w.pod()) {
 			if strings.Contains(*value, driver) {
@@ -111,6 +109,22 @@ func (e *examination) controllersFor(driver string) []*workload {
 			return p.ref.Namespace == w.ref.Namespace && (len(neighbours) == 1 || slices.ContainsFunc(ownImages(p.pod()), func(image string) bool { return slices.Contains(ownImages(w.pod()), image) }))
 		})
 	})
+}
+
+// The sidecars that a claim or a pod can wait for.
+const provisioner, attacher = "provisioner", "attacher"
+
+func (w *workload) runs(sidecar string) bool {
+	return slices.ContainsFunc(w.pod().Containers, func(c corev1.Container) bool { return strings.Contains(c.Name+c.Image, sidecar) })
+}
+
+// controllersWith prefers those that run a sidecar: some drivers give each a workload of its own.
+func (e *examination) controllersWith(driver, sidecar string) []*workload {
+	controllers := e.controllersFor(driver)
+	if with := filter(controllers, func(w *workload) bool { return w.runs(sidecar) }); len(with) > 0 {
+		return with
+	}
+	return controllers
 }
 
 // ownImages leaves out the sidecars, which all drivers share.

@@ -35,7 +35,7 @@ func redacted(from object) object {
 	switch o := o.(type) {
 	case *corev1.Node:
 		maps.Copy(annotations, cluster.AnnotationsThatCount(o))
-		o.Spec = corev1.NodeSpec{Taints: o.Spec.Taints}
+		o.Spec = corev1.NodeSpec{Taints: o.Spec.Taints, Unschedulable: o.Spec.Unschedulable}
 		o.Status = corev1.NodeStatus{Conditions: o.Status.Conditions, NodeInfo: corev1.NodeSystemInfo{KubeletVersion: o.Status.NodeInfo.KubeletVersion, OSImage: o.Status.NodeInfo.OSImage}}
 	case *corev1.Pod:
 		// Of a pod's containers, only the mounts count.

@@ -25,7 +25,7 @@ type snapshot struct {
 	nodes     map[string]*cluster.Node
 	// someNodes is set where only one node was read, and hasAllClaims where a claim that was not seen does not exist.
 	someNodes, hasAllClaims bool
-	notReady                map[string]bool
+	notReady, cordoned      map[string]bool
 	osImages                map[string]string
 	installation            *cluster.Installation
 	readyCopies             int
@@ -38,7 +38,7 @@ type snapshot struct {
 	released  map[Ref]string
 	claims    []*claim
 	consumers []*consumer
-	// inTreeUsers are the workloads, and the pods of none, that spell out an in-tree volume.
+	// inTreeUsers are the controllers, and the pods of none, that spell out an in-tree volume.
 	inTreeUsers []inTreeUser
 	// failedCreate holds the last reason why a controller could not make a pod.
 	failedCreate map[Ref]string
@@ -90,6 +90,8 @@ type event struct {
 	reason, message string
 	first, last     time.Time
 	warning         bool
+	// kubeletPath holds the submatches of that pattern, in the whole message.
+	kubeletPath []string
 }
 
 // workloadPod is a pod of a workload. It waits while it is not ready.

@@ -42,10 +42,11 @@ func FromFiles(paths []string, stdin io.Reader) (Source, error) {
 			return nil, err
 		}
 		for _, name := range names {
+			before := len(s.seen)
 			switch err := manifest.Visit(name, stdin, s.add); {
 			case err != nil && name == path:
 				return nil, err
-			case err != nil && !errors.Is(err, manifest.ErrNotAnObject):
+			case err != nil && (!errors.Is(err, manifest.ErrNotAnObject) || len(s.seen) > before):
 				s.unread = append(s.unread, err.Error())
 			}
 		}

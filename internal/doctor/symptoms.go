@@ -51,8 +51,8 @@ func says(message string) string {
 	return " The cluster says: " + clip(strings.Join(strings.Fields(message), " "), maxQuote)
 }
 
-// particular is what differs between the errors of one cause: quoted names, and words with digits.
-var particular = regexp.MustCompile(`for volume "[^"]*"|[Vv]olume "[^"]*"|volumes=\[[^\]]*\]|pod [\w.-]+/[\w.-]+|[^\s"]*\d[^\s"]*`)
+// particular is what differs between the errors of one cause: quoted names, words with digits, and paths.
+var particular = regexp.MustCompile(`for volume "[^"]*"|[Vv]olume "[^"]*"|volumes=\[[^\]]*\]|pod [\w.-]+/[\w.-]+|[^\s"]*\d[^\s"]*|/[^\s"]+`)
 
 // alike groups a finding with others of its kind whose errors differ only in their particulars, and in the victims' names.
 func (f Finding) alike(scope, message string, names ...string) Finding {
@@ -81,7 +81,7 @@ var hints = []hint{
 	{"connection refused", "If that is the driver's socket, its node plugin is registered but down."},
 	{"'fsck' found errors", "The disk is damaged. Take a snapshot, then repair it by hand."},
 	{"Setting volume ownership", "The kubelet is still applying fsGroup to every file. Set fsGroupChangePolicy: OnRootMismatch."},
-	{"iscsiadm", "The node needs open-iscsi, where the driver looks for it."},
+	{"iscsiadm", "If iscsiadm or iscsid is missing, the node needs open-iscsi, where the driver looks for it. Otherwise check the target's address and credentials."},
 	{"didn't find available persistent volumes", "No PersistentVolume fits the claim on a node that the pod can use. Create one, or check the class's allowedTopologies."},
 	{"enough free storage", "The driver reports too little capacity on the nodes that the pod can use."},
 	{"exceed max volume count", "The nodes have as many volumes as they can attach. Add nodes."},

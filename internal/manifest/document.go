@@ -138,7 +138,8 @@ var (
 )
 
 func (d *Document) syntaxError(err error) error {
-	if unrendered := d.findTemplate(anyAction); unrendered != nil {
+	// A List comes from a cluster, where such text is data.
+	if unrendered := d.findTemplate(anyAction); unrendered != nil && !strings.Contains("\n"+d.Text, "\nitems:") {
 		return unrendered
 	}
 	line := 1
@@ -212,19 +213,27 @@ func (d *Document) collect(data []byte, node *yaml.Node, pointer string, implied
 		} `json:"metadata"`
 		Items json.RawMessage `json:"items"`
 	}
+	notAnObject := ErrNotAnObject
+	if implied.APIVersion != "" {
+		// Its List shows that the file was meant for us.
+		notAnObject = errors.New(ErrNotAnObject.Error())
+	}
 	if !strings.HasPrefix(strings.TrimSpace(string(data[:min(len(data), 4096)])), "{") {
-		return d.fail(node.Line, fmt.Errorf("%w, which starts with keys such as apiVersion and kind", ErrNotAnObject))
+		return d.fail(node.Line, fmt.Errorf("%w, which starts with keys such as apiVersion and kind", notAnObject))
 	}
 	if err := k8sjson.Unmarshal(data, &header); err != nil {
-		return d.fail(node.Line, fmt.Errorf("%w: %w", ErrNotAnObject, err))
+		return d.fail(node.Line, fmt.Errorf("%w: %w", notAnObject, err))
 	}
 	if header.Kind == "" && implied.Kind != "" {
 		header.TypeMeta = implied
 		// Outside its list, the item needs its kind.
 		data = fmt.Appendf(nil, `{"apiVersion":%q,"kind":%q%s`, implied.APIVersion, implied.Kind, afterBrace(data))
 	}
+	if header.Kind == "" && header.APIVersion != "" && header.Items != nil {
+		return d.fail(node.Line, errors.New("this List lacks its kind, which kubectl writes last; the file may have been cut short"))
+	}
 	if header.Kind == "" || header.APIVersion == "" {
-		return d.fail(node.Line, fmt.Errorf("%w: it lacks apiVersion or kind", ErrNotAnObject))
+		return d.fail(node.Line, fmt.Errorf("%w: it lacks apiVersion or kind", notAnObject))
 	}
 	itemKind, isList := strings.CutSuffix(header.Kind, "List")
 	if !isList || header.Items == nil {

@@ -82,7 +82,7 @@ func (d *Document) items() (_ iter.Seq[*Document], whole bool) {
 		header, bounds = yamlItems(d.Text)
 	}
 	var list metav1.TypeMeta
-	if len(header) > largeList || k8syaml.Unmarshal([]byte(header), &list) != nil || !strings.HasSuffix(list.Kind, "List") || list.APIVersion == "" {
+	if len(header) > largeList || !hasUniqueKeys(header) || k8syaml.Unmarshal([]byte(header), &list) != nil || !strings.HasSuffix(list.Kind, "List") || list.APIVersion == "" {
 		bounds = nil
 	}
 	list.Kind = strings.TrimSuffix(list.Kind, "List")
@@ -99,6 +99,12 @@ func (d *Document) items() (_ iter.Seq[*Document], whole bool) {
 			}
 		}
 	}, len(bounds) == 0
+}
+
+// hasUniqueKeys is false for a header in which a second List or object has begun.
+func hasUniqueKeys(header string) bool {
+	_, err := k8syaml.YAMLToJSONStrict([]byte(header))
+	return err == nil
 }
 
 // yamlItems finds a block sequence under the top-level key items, and returns the rest as the header.

@@ -21,6 +21,7 @@ func TestVisitGivesWhatParseDoes(t *testing.T) {
 		"flow style":           "kind: NodeList\napiVersion: v1\nitems: [\n  " + fmt.Sprintf(object, padding) + "]\n",
 		"no list":              "kind: Shelf\napiVersion: v1\nitems:\n" + items,
 		"typed JSON":           fmt.Sprintf("{\"items\": [\n"+object+",\n "+object+" ], \"kind\":\"NodeList\",\"apiVersion\":\"v1\"}", padding, ""),
+		"another appended":     "apiVersion: v1\nitems:\n" + items + "kind: List\napiVersion: v1\nitems: []\nkind: List\n",
 		"a mistake":            "kind: List\napiVersion: v1\nitems:\n" + items + "- metadata: {name: c}\n",
 	} {
 		describe := func(o *Object) string {
