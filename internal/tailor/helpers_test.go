@@ -7,6 +7,7 @@ import (
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	"github.com/stretchr/testify/require"
 	appsv1 "k8s.io/api/apps/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/csi-tailor/csi-tailor/internal/fixture"
 	"github.com/csi-tailor/csi-tailor/internal/tailor"
@@ -26,13 +27,18 @@ func admitJSON(t testing.TB, kind string, sent, stored []byte, facts *rules.Fact
 	}
 	decision, err := tailor.Decide(request)
 	require.NoError(t, err)
-	if len(decision.Patch) == 0 {
-		return sent, decision
+	result := sent
+	if len(decision.Patch) > 0 {
+		patch, err := jsonpatch.DecodePatch(fixture.JSON(decision.Patch))
+		require.NoError(t, err)
+		result, err = patch.Apply(sent)
+		require.NoError(t, err)
 	}
-	patch, err := jsonpatch.DecodePatch(fixture.JSON(decision.Patch))
+	patched, err := tailor.DecodeToRestore(kind, result)
 	require.NoError(t, err)
-	result, err := patch.Apply(sent)
-	require.NoError(t, err)
+	if !equality.Semantic.DeepEqual(decision.Object, patched) {
+		require.JSONEq(t, string(fixture.JSON(decision.Object)), string(fixture.JSON(patched)), "the patch does not give the decided object")
+	}
 	return result, decision
 }
 

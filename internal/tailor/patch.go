@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -73,15 +74,14 @@ func (p *patch) containers(list string, before, after []corev1.Container) {
 
 // texts takes two pods with one volume or container, which has a position in its list.
 func (p *patch) texts(pointer string, position int, before, after *corev1.PodSpec) {
-	var values []string
-	for _, value := range rules.Texts(after) {
-		values = append(values, *value)
-	}
-	for field, value := range rules.Texts(before) {
-		if *value != values[0] {
-			p.operations = append(p.operations, jsonpatch.NewOperation("replace", pointer+podspec.Pointer(field, position), values[0]))
+	was := maps.Collect(rules.Texts(before))
+	for field, value := range rules.Texts(after) {
+		// A file, unlike a request, may lack a field that has a default.
+		if old := was[field]; old == nil {
+			p.operations = append(p.operations, jsonpatch.NewOperation("add", pointer+podspec.Pointer(field, position), *value))
+		} else if *old != *value {
+			p.operations = append(p.operations, jsonpatch.NewOperation("replace", pointer+podspec.Pointer(field, position), *value))
 		}
-		values = values[1:]
 	}
 }
 
