@@ -140,7 +140,8 @@ func TestEventsTellOnlyWhatIsNew(t *testing.T) {
 	}
 	busy.apply(t, enforced(plainDriver()))
 	eventually(t, func() error {
-		if got := busy.kubectl(t, "get", "events", "-o", "jsonpath={.items[*].reason}").Stdout; got != "WouldTailor Tailored" {
+		// The first is the create's, when the object had no UID.
+		if got := busy.kubectl(t, "get", "events", "-o", "jsonpath={.items[*].reason}").Stdout; got != "WouldTailor WouldTailor Tailored" {
 			return errors.New("after a repeated audit: " + got)
 		}
 		return nil
