@@ -91,7 +91,7 @@ func TestTurningARuleOnOrOffRestartsNothing(t *testing.T) {
 }
 
 func TestUpgradeLeavesALegacyRoleThatHadNoRecord(t *testing.T) {
-	annotated, labelled := newRelease(t, serverSide), newRelease(t, clientSide)
+	annotated, labelled := newRelease(t, serverSide), newRelease(t, replace)
 	manifests := map[*release]*appsv1.DaemonSet{annotated: oldDriver(), labelled: oldDriver()}
 	manifests[labelled].Annotations = nil
 	kubectl(t, "label", "namespace", labelled.ns, modeKey+"=enforce")

@@ -34,8 +34,9 @@ type Request struct {
 	// Applied is the manifest that kubectl has newly put on the object, or nil, and AppliedBefore the one that it replaces.
 	Applied, AppliedBefore *corev1.PodSpec
 	// OptOut is the field by which this request turns kubelet-root off, or nil.
-	OptOut    fieldpath.Path
-	HasRecord bool
+	OptOut fieldpath.Path
+	// CarriesRecord is set where the record that it has is the stored one.
+	HasRecord, CarriesRecord bool
 }
 
 // Differences is how a request differs from our own work.
@@ -56,6 +57,9 @@ func (r Request) Evidence() Evidence {
 	evidence := r.fieldManager()
 	if r.OptOut != nil && (!r.HasRecord && !r.BothMounts || r.helmOptsOutWithRealPaths()) {
 		return optOut{evidence, r.Pod}
+	}
+	if !r.CarriesRecord && len(r.Kept) > 0 && !slices.ContainsFunc(r.Kept, func(f rules.Field) bool { return f.Kind != rules.Image }) {
+		return wholeTemplate{evidence}
 	}
 	return evidence
 }
@@ -107,4 +111,12 @@ func (e optOut) Wrote(field rules.Field, value string) bool {
 		return e.Evidence.Wrote(field, value)
 	}
 	return field.Kind != rules.VolumeMount || !e.sent.HasMount(field.Container, value)
+}
+
+// wholeTemplate is the evidence of a template in which nothing of ours is left but an
+// image. That is then the author's, and restoring the former one would bring back a dead registry.
+type wholeTemplate struct{ Evidence }
+
+func (e wholeTemplate) Wrote(field rules.Field, value string) bool {
+	return field.Kind == rules.Image || e.Evidence.Wrote(field, value)
 }
