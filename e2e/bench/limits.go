@@ -102,7 +102,10 @@ func (b *bench) limits(ctx context.Context) error {
 	for i := range 40 {
 		bomb += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d, *a%[2]d]\n", i+1, i)
 	}
-	for want, input := range map[string]string{"limit of 16 MiB": bomb, "limit of 64 MiB": strings.Repeat("# A comment.\n", 8<<20), "exceeded max depth": strings.Repeat("[", 1<<20)} {
+	for want, input := range map[string]string{
+		"limit of 16 MiB": bomb, "limit of 64 MiB": strings.Repeat("# A comment.\n", 8<<20),
+		"exceeded max depth": strings.Repeat("[", 100_000), "lines and values": "[" + strings.Repeat("1,", 10<<20) + "1]",
+	} {
 		capped, cancel := context.WithTimeout(ctx, timeCap)
 		run, err := b.measure(capped, []byte(input), "prlimit", dataCap, b.Tailor.Path, "rewrite", "--distro=k0s")
 		if cancel(); err != nil {

@@ -25,7 +25,9 @@ type Index struct {
 
 // New indexes a pod, which it shares with the caller.
 func New(pod *corev1.PodSpec) *Index {
-	p := &Index{PodSpec: pod, Text: make(map[rules.Field]*string, 2*len(pod.Volumes)+12*len(pod.Containers)), Container: map[string]*corev1.Container{}}
+	// The guess has a bound, since a container may be as little as {}.
+	texts := min(2*len(pod.Volumes)+12*len(pod.Containers), 256)
+	p := &Index{PodSpec: pod, Text: make(map[rules.Field]*string, texts), Container: map[string]*corev1.Container{}}
 	for field, text := range rules.Texts(pod) {
 		p.Text[field] = text
 	}
