@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"runtime"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -17,6 +18,7 @@ const (
 	maxVisitedSize = 256 << 20
 	// A List past largeList is parsed an item at a time: whole, it would take forty times its size.
 	largeList = 256 << 10
+	largeFile = 8 << 20
 )
 
 // Visit calls a function for each object of one file or of standard input, and keeps none of them.
@@ -25,9 +27,14 @@ func Visit(name string, stdin io.Reader, visit func(*Object) error) error {
 	if err != nil {
 		return err
 	}
+	size := len(raw)
 	documents, err := split(name, raw, maxVisitedSize)
 	if err != nil {
 		return err
+	}
+	// The heap may grow to twice what the last collection found, and reading held several copies.
+	if size > largeFile {
+		runtime.GC()
 	}
 	aliases := new(aliasBudget(maxAliasExpansion))
 	for i, d := range documents {
