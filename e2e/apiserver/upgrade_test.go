@@ -90,42 +90,66 @@ func TestPatchesEqualTheReleasedOnes(t *testing.T) {
 	assert.Greater(t, patched, len(drivers))
 }
 
+func withoutWriteTime(object *unstructured.Unstructured) *unstructured.Unstructured {
+	object = object.DeepCopy()
+	object.SetResourceVersion("")
+	managers := object.GetManagedFields()
+	for i := range managers {
+		managers[i].Time = nil
+	}
+	object.SetManagedFields(managers)
+	return object
+}
+
 func TestUpgradeFromTheReleaseRestartsNothing(t *testing.T) {
 	type workload struct {
 		path     string
 		manifest *unstructured.Unstructured
 		stored   *unstructured.Unstructured
 	}
-	apply := func(w workload, mode string) *unstructured.Unstructured {
-		w.manifest.SetAnnotations(map[string]string{modeKey: mode})
+	apply := func(w workload) *unstructured.Unstructured {
 		data, err := cluster.Client.AppsV1().RESTClient().Patch("application/apply-patch+yaml").AbsPath(w.path).Param("fieldManager", "author").
 			Body(fixture.JSON(w.manifest)).SetHeader("Accept", "application/json").DoRaw(t.Context())
 		require.NoError(t, err, "%s: %s", w.path, data)
 		return fixture.Decode[*unstructured.Unstructured](data)
 	}
 	asReleased(t, func() { serve(t, "microk8s") })
-	var workloads []workload
 	ns := namespace(t, "")
 	defer kubectl(t, "delete", "daemonsets,deployments,statefulsets", "--all", "-n", ns, "--wait=false")
+	create := func(document fixture.Document, annotations map[string]string) workload {
+		w := workload{manifest: fixture.Decode[*unstructured.Unstructured](document.JSON)}
+		w.manifest.SetName(uniqueName())
+		w.manifest.SetNamespace("")
+		w.manifest.SetAnnotations(annotations)
+		w.path = resourcePath(ns, document.Kind) + "/" + w.manifest.GetName()
+		w.stored = apply(w)
+		return w
+	}
+	// Kubernetes 1.29 stores a new time for an unchanged apply of some manifests, with no webhook involved.
+	// A copy that has not opted in shows which.
+	var workloads, controls []workload
 	for _, objects := range corpusObjects(t) {
 		for _, document := range objects {
-			w := workload{manifest: fixture.Decode[*unstructured.Unstructured](document.JSON)}
-			w.manifest.SetName(uniqueName())
-			w.manifest.SetNamespace("")
-			w.path = resourcePath(ns, document.Kind) + "/" + w.manifest.GetName()
-			w.stored = apply(w, "enforce")
-			workloads = append(workloads, w)
+			controls = append(controls, create(document, nil))
+			workloads = append(workloads, create(document, map[string]string{modeKey: "enforce"}))
 		}
 	}
 
 	require.NoError(t, cluster.StopReplicas())
 	_, err := cluster.Serve(t.Context(), 1)
 	require.NoError(t, err)
-	for _, w := range workloads {
-		assert.Equal(t, w.stored.GetResourceVersion(), apply(w, "enforce").GetResourceVersion(), w.path)
+	for i, w := range workloads {
+		reapplied := apply(w)
+		assert.Equal(t, withoutWriteTime(w.stored), withoutWriteTime(reapplied), w.path)
+		if control := controls[i]; apply(control).GetResourceVersion() == control.stored.GetResourceVersion() {
+			assert.Equal(t, w.stored.GetResourceVersion(), reapplied.GetResourceVersion(), w.path)
+		} else {
+			t.Logf("%s: the API server writes this manifest anew by itself", w.path)
+		}
 		if w.manifest.GetKind() != "StorageClass" {
 			written := dryRunAny(t, apiserver.Name, fixture.JSON(w.manifest), "disabled")
-			assert.Equal(t, written.Object["spec"], apply(w, "disabled").Object["spec"], "%s, disabled", w.path)
+			w.manifest.SetAnnotations(map[string]string{modeKey: "disabled"})
+			assert.Equal(t, written.Object["spec"], apply(w).Object["spec"], "%s, disabled", w.path)
 		}
 	}
 }
