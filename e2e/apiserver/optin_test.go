@@ -25,7 +25,7 @@ import (
 func callCounter(t *testing.T, replica *apiserver.Replica) func() string {
 	seen := map[string]float64{}
 	calls := func() string {
-		page, err := replica.Metrics(t.Context())
+		page, err := replica.MetricsWhenIdle(t.Context())
 		require.NoError(t, err)
 		var called string
 		for _, entry := range []string{"enforce", "audit", "namespace-enforce", "namespace-audit"} {
@@ -129,6 +129,8 @@ func TestAuditStoresWhatWasSentAndLogsThePatch(t *testing.T) {
 	assert.Equal(t, written.Annotations, stored.Annotations)
 	assert.Contains(t, warnings, "csi-tailor (audit): kubelet-root would change volumes[socket].hostPath.path")
 
+	_, err := replica.MetricsWhenIdle(t.Context())
+	require.NoError(t, err)
 	lines := strings.Split(strings.TrimSpace(replica.Log()), "\n")
 	var line struct{ Patch jsonpatch.Patch }
 	for _, text := range lines {

@@ -185,6 +185,21 @@ func (r *Replica) Metrics(ctx context.Context) (Metrics, error) {
 	return Metrics(page), err
 }
 
+// MetricsWhenIdle scrapes the replica once it has finished with every request that it answered.
+// It counts a decision before it answers, but logs and counts the HTTP request afterwards.
+func (r *Replica) MetricsWhenIdle(ctx context.Context) (page Metrics, err error) {
+	err = Eventually(ctx, func() error {
+		if page, err = r.Metrics(ctx); err != nil {
+			return err
+		}
+		if page.Sum("controller_runtime_webhook_requests_total") < page.Sum("csi_tailor_request_duration_seconds_count") {
+			return errors.New("a request is still being handled")
+		}
+		return nil
+	})
+	return page, err
+}
+
 // Metric scrapes the replica for one sum.
 func (r *Replica) Metric(ctx context.Context, name string, labels ...string) (float64, error) {
 	page, err := r.Metrics(ctx)
